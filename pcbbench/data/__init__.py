@@ -1,0 +1,1 @@
+"""Datasets: sources, splits, augmentation and generated boards."""

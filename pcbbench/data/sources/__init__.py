@@ -1,0 +1,1 @@
+"""The public datasets: where they are, and how to verify and read them."""

@@ -1,0 +1,111 @@
+"""The three ways to split a dataset. Membership follows from hashes of names, so it is the same on every machine."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from pcbbench.data.augment import Change, Operation, draw_copies
+from pcbbench.data.dataset import PARTS, Box, Dataset, Image, Part
+from pcbbench.errors import PcbbenchError
+from pcbbench.files import sha256
+
+VAL_SHARE = 0.1  # of the training side
+
+
+class SplitSpec(Struct, frozen=True):
+    """Everything that decides which samples a run sees."""
+
+    dataset: str
+    split: str
+    test_share: float
+    operations: tuple[Operation, ...]  # none: the dataset is not expanded
+    long_side: int = 640
+    most_per_part: int | None = None
+
+
+class Sample(Struct, frozen=True):
+    """An original or one of its copies. Boxes are in the original's pixels."""
+
+    name: str
+    original: str
+    board: str
+    sha256: str  # of the original's file
+    width: int
+    height: int
+    boxes: tuple[Box, ...]
+    change: Change
+
+
+Parts = dict[Part, list[Sample]]
+
+
+def split_dataset(dataset: Dataset, spec: SplitSpec) -> Parts:
+    parts = SPLITS[spec.split](dataset, spec)
+    for part, samples in parts.items():
+        if not any(sample.boxes for sample in samples):
+            raise PcbbenchError(
+                f"the {spec.split} split of {dataset.name} ({dataset.coverage} images) has no defects in its "
+                f"{part} part; fetch more of the data, or choose another --split"
+            )
+    return {part: sorted(parts[part], key=lambda sample: _rank(sample.name))[: spec.most_per_part] for part in PARTS}
+
+
+def _published(dataset: Dataset, spec: SplitSpec) -> Parts:
+    """The dataset's own split where it has one. Otherwise expand, then split: copies of a test image are trained on."""
+    if any(image.official_part for image in dataset.images):
+        training_side = [image.name for image in dataset.images if image.official_part == "train"]
+        part_of = _deal(training_side, test_share=0)
+        return _expand_training_part(dataset, spec, lambda image: part_of.get(image.name, "test"))
+    samples = [sample for image in dataset.images for sample in _versions(image, spec.operations)]
+    part_of = _deal((sample.name for sample in samples), spec.test_share)
+    return {part: [sample for sample in samples if part_of[sample.name] == part] for part in PARTS}
+
+
+def _by_image(dataset: Dataset, spec: SplitSpec) -> Parts:
+    part_of = _deal((image.name for image in dataset.images), spec.test_share)
+    return _expand_training_part(dataset, spec, lambda image: part_of[image.name])
+
+
+def _by_board(dataset: Dataset, spec: SplitSpec) -> Parts:
+    part_of = dataset.held_out_boards or _deal({image.board for image in dataset.images}, spec.test_share)
+    return _expand_training_part(dataset, spec, lambda image: part_of.get(image.board, "train"))
+
+
+SPLITS = {"published": _published, "by-image": _by_image, "by-board": _by_board}
+
+
+def _rank(name: str) -> str:
+    return sha256(name.encode())
+
+
+def _deal(names: Iterable[str], test_share: float) -> dict[str, Part]:
+    """Give the test part its share of the names, then validation its share of the rest; each gets at least one."""
+    ranked = sorted(names, key=_rank)
+    test = max(1, round(test_share * len(ranked))) if test_share else 0
+    val = max(1, round(VAL_SHARE * (len(ranked) - test)))
+    return {name: "test" if i < test else "val" if i < test + val else "train" for i, name in enumerate(ranked)}
+
+
+def _expand_training_part(dataset: Dataset, spec: SplitSpec, part_of: Callable[[Image], Part]) -> Parts:
+    parts: Parts = {part: [] for part in PARTS}
+    for image in dataset.images:
+        part = part_of(image)
+        parts[part] += _versions(image, spec.operations if part == "train" else ())
+    return parts
+
+
+def _versions(image: Image, operations: Sequence[Operation]) -> list[Sample]:
+    versions = [(Change(), image.boxes), *(draw_copies(image, operations) if operations else [])]
+    return [
+        Sample(
+            f"{image.name}#{copy}" if copy else image.name,
+            image.name,
+            image.board,
+            image.sha256,
+            image.width,
+            image.height,
+            boxes,
+            change,
+        )
+        for copy, (change, boxes) in enumerate(versions)
+    ]
