@@ -1,0 +1,1 @@
+"""One evaluator for every model: matches, and the scores that follow from them."""
