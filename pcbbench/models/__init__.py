@@ -1,0 +1,1 @@
+"""The registry, the detector interface and the model families."""

@@ -1,0 +1,1 @@
+"""The papers' building blocks, as plain torch modules."""

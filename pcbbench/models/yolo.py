@@ -1,0 +1,100 @@
+"""YOLO detectors: any ultralytics graph that ends in a `Detect` head, with that library's losses."""
+
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from ultralytics.nn.tasks import DetectionModel
+from ultralytics.utils.loss import E2EDetectLoss, v8DetectionLoss
+from ultralytics.utils.nms import non_max_suppression
+from ultralytics.utils.ops import xyxy2xywh
+from ultralytics.utils.torch_utils import initialize_weights
+
+from pcbbench.models.detector import LOWEST_SCORE, MOST_DETECTIONS, Batch, Detector
+
+LOSS_GAINS = SimpleNamespace(box=7.5, cls=0.5, dfl=1.5)
+NMS_IOU = 0.7
+
+Layer = tuple[int | list[int], nn.Module]  # the layers that feed it (-1 is the one before), and the module
+
+
+class Yolo(Detector):
+    """With a one-to-one head it predicts without NMS, and trains both heads with equal weights, as YOLOv10 does."""
+
+    def __init__(self, graph: DetectionModel) -> None:
+        super().__init__()
+        self.graph = graph
+        graph.args = LOSS_GAINS
+        graph.end2end = hasattr(graph.model[-1], "one2one_cv2")
+        self.criterion: Any = None  # built on first use, since it binds to the model's device
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.graph(images)[0]
+
+    def build_criterion(self) -> Any:
+        return (E2EDetectLoss if self.graph.end2end else v8DetectionLoss)(self.graph)
+
+    def loss(self, batch: Batch) -> dict[str, Tensor]:
+        self.criterion = self.criterion or self.build_criterion()
+        outputs = self.graph(batch.images)
+        with torch.autocast(batch.images.device.type, enabled=False):  # bf16 coordinates above 512 step by 4 px
+            terms, _ = self.criterion(_in_fp32(outputs), ultralytics_labels(batch))
+        return dict(zip(("box", "class", "dfl"), terms / len(batch.images), strict=True))
+
+    def predict(self, images: Tensor) -> list[Tensor]:
+        return non_max_suppression(
+            self(images),
+            LOWEST_SCORE,
+            NMS_IOU,
+            multi_label=True,
+            max_det=MOST_DETECTIONS,
+            max_time_img=float("inf"),  # past its time limit it returns nothing for the remaining images
+            end2end=self.graph.end2end,
+        )
+
+    def fuse(self) -> Self:
+        self.graph.eval().fuse(verbose=False)
+        return self.eval()
+
+
+def build(classes: int, config: str) -> Yolo:
+    """A model exactly as ultralytics ships it."""
+    return Yolo(stock_graph(config, classes))
+
+
+def stock_graph(config: str, classes: int) -> DetectionModel:
+    return DetectionModel(f"{config}.yaml", nc=classes, verbose=False)
+
+
+def layers_of(graph: DetectionModel) -> list[Layer]:
+    return [(layer.f, layer) for layer in graph.model]
+
+
+def rewire(graph: DetectionModel, layers: Sequence[Layer], strides: Sequence[int] = (8, 16, 32)) -> DetectionModel:
+    """Give `graph` these layers, of which the last is its head."""
+    for index, (inputs, layer) in enumerate(layers):
+        vars(layer).update(i=index, f=inputs)
+    graph.model = nn.Sequential(*(layer for _, layer in layers))
+    graph.save = sorted({index for inputs, _ in layers if isinstance(inputs, list) for index in inputs})
+    graph.stride = graph.model[-1].stride = torch.tensor(strides, dtype=torch.float32)
+    graph.model[-1].bias_init()
+    initialize_weights(graph)  # sets BatchNorm's epsilon and momentum
+    return graph
+
+
+def ultralytics_labels(batch: Batch) -> dict[str, Tensor]:
+    height, width = batch.images.shape[2:]
+    boxes = xyxy2xywh(batch.targets[:, 2:])
+    boxes[:, 0::2] /= width
+    boxes[:, 1::2] /= height
+    return {"batch_idx": batch.targets[:, 0], "cls": batch.targets[:, 1], "bboxes": boxes}
+
+
+def _in_fp32(outputs: dict[str, Any]) -> dict[str, Any]:
+    if "one2many" in outputs:
+        return {name: _in_fp32(head) for name, head in outputs.items()}
+    # Of the feature maps, the loss reads only the shape, dtype and device.
+    shapes = [level.new_empty((0, 0, *level.shape[2:]), dtype=torch.float32) for level in outputs["feats"]]
+    return {"boxes": outputs["boxes"].float(), "scores": outputs["scores"].float(), "feats": shapes}
