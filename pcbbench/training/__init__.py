@@ -1,0 +1,1 @@
+"""One training loop, and the regimes that feed it."""
