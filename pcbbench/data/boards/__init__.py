@@ -1,0 +1,1 @@
+"""Boards drawn from seeds, so that the whole pipeline runs without a download."""
