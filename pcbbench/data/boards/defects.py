@@ -57,7 +57,10 @@ def _try_defect(
     if any(len(set(conductors[window][area].tolist()) - {0}) != kind.conductors for area in (shape > 0, near)):
         return None
     changed = (shape > 0) & (materials[window] == kind.before)
-    x, y, width, height = cv2.boundingRect(changed.astype(np.uint8))
+    pieces = cv2.connectedComponentsWithStats(changed.astype(np.uint8))[2][1:]
+    if len(pieces) != 1:  # a short that overshoots would leave an unlabelled spur
+        return None
+    x, y, width, height, _area = pieces[0]
     size = np.array([width, height])
     centre, half = corner + (x, y) + size / 2, np.maximum(size + 2 * kind.margin, SMALLEST_BOX) / 2
     box = Box(CLASSES.index(name), *(centre - half).tolist(), *(centre + half).tolist())
