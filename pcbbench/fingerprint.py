@@ -12,12 +12,7 @@ PACKAGE = Path(__file__).parent
 @cache
 def fingerprint(module: str, within: tuple[str, ...] = ()) -> str:
     """Hash a module, and all that it imports, directly or not, from the packages `within`."""
-    return digest([_essence(_parse(name)) for name in sorted(_reachable(module, within))])
-
-
-def source_files(module: str, within: tuple[str, ...] = ()) -> set[Path]:
-    """The files that `fingerprint` reads."""
-    return {_file(name) for name in _reachable(module, within)}
+    return digest([_module_digest(name) for name in sorted(_reachable(module, within))])
 
 
 def _file(module: str) -> Path:
@@ -27,6 +22,11 @@ def _file(module: str) -> Path:
 @cache
 def _parse(module: str) -> ast.Module:
     return ast.parse(_file(module).read_bytes())
+
+
+@cache
+def _module_digest(module: str) -> str:
+    return digest(_essence(_parse(module)))
 
 
 def _reachable(module: str, within: tuple[str, ...]) -> set[str]:

@@ -9,6 +9,18 @@ from ultralytics.nn.modules import Conv
 from pcbbench.models.blocks.amba import AMBA
 
 DILATIONS = (2, 4, 6)
+ECA_KERNEL = 5  # what its own rule gives for 256 and 512 channels
+
+
+class ECA(nn.Module):
+    """Efficient channel attention (Wang et al., 2020), which ASPF has where EASPP has AMBA."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv1d(1, 1, ECA_KERNEL, padding=ECA_KERNEL // 2, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.conv(x.mean((2, 3))[:, None]).sigmoid()[:, 0, :, None, None]
 
 
 class EASPP(nn.Module):

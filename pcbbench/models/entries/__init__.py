@@ -1,0 +1,1 @@
+"""The registry's entries, with what each source leaves open and we decided."""

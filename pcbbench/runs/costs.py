@@ -1,0 +1,42 @@
+"""What a model costs as deployed: fused, and without training-only parts."""
+
+from msgspec import Struct
+
+
+class Size(Struct, frozen=True):
+    params: int
+    gflops: float  # at 640 x 640 px, two per multiply-add
+
+    @property
+    def size_mb(self) -> float:
+        """Of fp16 weights."""
+        return self.params * 2 / 1e6
+
+
+class Latency(Struct, frozen=True):
+    """Milliseconds for one image."""
+
+    median: float
+    p95: float
+
+
+class Cost(Struct, frozen=True):
+    size: Size
+    network: Latency
+    end_to_end: Latency  # from a decoded image at its own size to boxes
+
+
+class Measurement(Struct, frozen=True):
+    """Runs timed together, in turns."""
+
+    code: str  # fingerprint of the method
+    device: str  # as it was asked for
+    runtime: str
+    hardware: str
+    costs: dict[str, Cost]  # by run id
+    format: int = 1
+
+
+class ModuleSizes(Struct, frozen=True):
+    code: str  # fingerprint of the modules
+    params: dict[str, int]

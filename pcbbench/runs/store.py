@@ -1,0 +1,43 @@
+"""A run's folder. Its record is written last, so a run with a record is whole."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from pcbbench.data.dataset import Part
+from pcbbench.files import write_bytes
+from pcbbench.runs.run import Run
+from pcbbench.workspace import Workspace
+
+SCORED_PARTS: tuple[Part, ...] = ("val", "test")
+
+
+class RunFolder:
+    def __init__(self, workspace: Workspace, run: Run) -> None:
+        self.path = workspace.runs / run.id
+        self.checkpoint = self.path / "checkpoint.pt"  # only while it trains
+        self.weights = self.path / "weights.pt"
+        self.history = self.path / "history.json"
+        self.record = self.path / "record.json"
+        self.scores = self.path / "scores.json"
+        self.failure = self.path / "failure.txt"
+
+    def predictions(self, part: Part) -> Path:
+        return self.path / f"{part}-predictions.json"
+
+    def matches(self, part: Part) -> Path:
+        return self.path / f"{part}-matches.npz"
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Work on the run alone, and leave word of a failure for the tables."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path / ".lock"):
+            self.failure.unlink(missing_ok=True)
+            try:
+                yield
+            except Exception as error:
+                write_bytes(self.failure, f"{type(error).__name__}: {error}\n".encode())
+                raise
