@@ -69,4 +69,4 @@ def _f1(precision: np.ndarray | float, recall: np.ndarray | float) -> np.ndarray
 
 
 def _scores(precision: float, recall: float, map50: float, map50_95: float) -> Scores:
-    return Scores(*map(float, (precision, recall, _f1(precision, recall), map50, map50_95)))
+    return Scores(*np.array([precision, recall, _f1(precision, recall), map50, map50_95]).tolist())

@@ -1,0 +1,1 @@
+"""Trained models at work: their speed, size and insides."""

@@ -1,0 +1,52 @@
+"""Training a run into its folder: weights, history, predictions and the record."""
+
+import platform
+from importlib.metadata import version
+
+import torch
+from ultralytics.utils.cpu import CPUInfo
+
+from pcbbench.data.prepared import Pixels, Split
+from pcbbench.files import sha256, write_json
+from pcbbench.models.registry import find_model
+from pcbbench.progress import Progress
+from pcbbench.runs.run import Record, Run
+from pcbbench.runs.store import SCORED_PARTS, RunFolder
+from pcbbench.training.detect import deployed, detect
+from pcbbench.training.device import training_dtype
+from pcbbench.training.fit import fit
+from pcbbench.training.state import save_tensors
+
+LIBRARIES = ("pcbbench", "torch", "torchvision", "ultralytics", "timm", "numpy", "opencv-python", "pycocotools")
+
+
+def train(
+    run: Run, folder: RunFolder, split: Split, coverage: str, pixels: Pixels, device: torch.device, progress: Progress
+) -> None:
+    model, tally = fit(run, find_model(run.model).build, split, pixels, folder.checkpoint, device, progress)
+    save_tensors({name: tensor.cpu() for name, tensor in model.state_dict().items()}, folder.weights)
+    write_json(folder.history, tally.history)
+    model = deployed(model, device)
+    for part in SCORED_PARTS:
+        write_json(folder.predictions(part), detect(model, split.parts[part], pixels, device, progress), indent=-1)
+    files = [folder.weights, folder.history, *map(folder.predictions, SCORED_PARTS)]
+    record = Record(
+        run,
+        dataset=split.spec.dataset,
+        coverage=coverage,
+        split=split.spec.split,
+        classes=split.classes,
+        precision="bf16" if training_dtype(device) == torch.bfloat16 else "fp32",
+        best_step=int(tally.best["step"]),
+        seconds=round(tally.seconds, 1),
+        hardware=describe_hardware(device),
+        versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+        sha256={path.name: sha256(path.read_bytes()) for path in files},
+    )
+    write_json(folder.record, record)
+    folder.checkpoint.unlink(missing_ok=True)
+
+
+def describe_hardware(device: torch.device) -> str:
+    processor = f"{CPUInfo.name()}, {torch.get_num_threads()} threads"
+    return f"{torch.cuda.get_device_name(device)}; {processor}" if device.type == "cuda" else processor
