@@ -1,4 +1,4 @@
-"""Where things live. DVC deletes a stage's outputs, so it sees only `index`; all that is costly lies beside it."""
+"""Where things live. DVC deletes a stage's outputs, so it sees only indexes; all that is costly lies beside them."""
 
 from dataclasses import dataclass
 from pathlib import Path

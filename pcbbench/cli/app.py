@@ -1,0 +1,109 @@
+"""The `pcbbench` command. Each command imports what it needs, so that `--help` is instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from pcbbench.cli import stage
+from pcbbench.cli.terminal import current_workspace, say, show_progress
+from pcbbench.errors import PcbbenchError, choose
+
+app = typer.Typer(
+    help="A reproducible benchmark for PCB defect detection. The current folder is the workspace.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(stage.app, name="stage", hidden=True)
+
+Profile = Annotated[str | None, typer.Option(help="demo, smoke, quick or paper.", metavar="NAME")]
+TableNumber = Annotated[int | None, typer.Option("--table", help="Only this table, 1 to 5.", metavar="N")]
+Dataset = Annotated[str | None, typer.Option(help="hripcb, deeppcb or generated, for every table.", metavar="NAME")]
+Split = Annotated[str | None, typer.Option(help="published, by-image or by-board.", metavar="NAME")]
+Budget = Annotated[float | None, typer.Option(help="Multiplies the number of training samples.", metavar="X")]
+
+
+@app.command("run-all")
+def run_all(
+    profile: Profile = "quick",
+    paper: Annotated[str | None, typer.Option(help="Only this paper: aeb or gtadh.", metavar="ID")] = None,
+    table: TableNumber = None,
+    models: Annotated[str | None, typer.Option(help="Only these, as `pcbbench models` lists.", metavar="A,B")] = None,
+    dataset: Dataset = None,
+    split: Split = None,
+    seeds: Annotated[int | None, typer.Option(help="Runs for each model; 1, or 3 for paper.", metavar="N")] = None,
+    budget: Budget = None,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.", metavar="NAME")] = "auto",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and change nothing.")] = False,
+) -> None:
+    """Fetch, prepare, train, evaluate and measure, then print the tables. Finished work is not done again."""
+    from pcbbench.cli.run_all import run_plan
+    from pcbbench.pipeline.plan import Options
+
+    names = tuple(dict.fromkeys((models or "").lower().replace(",", " ").split()))
+    if models is not None and not names:
+        raise PcbbenchError("--models names no model; `pcbbench models` lists them")
+    run_plan(Options(profile, paper, table, dataset, split, budget, names, seeds), device, dry_run)
+
+
+@app.command("table")
+def show_table(
+    paper: Annotated[str, typer.Option(help="aeb or gtadh.", metavar="ID")],
+    table: TableNumber = None,
+    profile: Profile = None,
+    dataset: Dataset = None,
+    split: Split = None,
+    budget: Budget = None,
+    style: Annotated[str, typer.Option("--format", help="text, csv, md or latex.", metavar="NAME")] = "text",
+) -> None:
+    """Print a paper's tables from the best evidence in the workspace, with the printed values beside ours."""
+    from pcbbench.pipeline.evidence import best_sheets
+    from pcbbench.pipeline.plan import Options
+    from pcbbench.reporting.formats import FORMATS
+    from pcbbench.reporting.output import refresh_files
+
+    render, workspace = choose("format", style, FORMATS), current_workspace()
+    sheets = best_sheets(workspace, Options(profile, paper, table, dataset, split, budget), paper)
+    typer.echo(render(sheets), nl=False)
+    for sheet in sheets:
+        refresh_files(sheet, workspace.results / sheet.evidence.setting.folder)
+    if not any(sheet.is_measured for sheet in sheets):
+        say(f"Nothing here is measured yet: run `pcbbench run-all --paper {paper}`, or try `--profile demo`.")
+
+
+@app.command("fetch")
+def fetch_dataset(
+    name: Annotated[str, typer.Argument(help="hripcb or deeppcb.")],
+    origin: Annotated[str | None, typer.Option("--from", help="A folder, archive or URL.", metavar="COPY")] = None,
+    partial: Annotated[bool, typer.Option("--partial", help="Accept an incomplete copy.")] = False,
+) -> None:
+    """Download a public dataset, or take it from a copy, and verify every file."""
+    from pcbbench.data.catalog import DATASETS
+    from pcbbench.data.sources.fetch import fetch
+
+    source = choose("dataset", name, {name: entry.source for name, entry in DATASETS.items() if entry.source})
+    with show_progress() as progress:
+        dataset = fetch(current_workspace(), source(), origin, partial, progress)
+    images = dataset.coverage if dataset.is_partial else f"{len(dataset.images):,}"
+    typer.echo(f"{name}: {images} images, {sum(len(image.boxes) for image in dataset.images):,} boxes")
+
+
+@app.command("models")
+def list_models(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+    """List the models with their fidelity, size (6 classes, 640 px) and the choices that we made."""
+    from pcbbench.cli.models import print_models
+
+    print_models(as_json)
+
+
+def main() -> None:
+    try:
+        sys.exit(app(standalone_mode=False))
+    except (PcbbenchError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except typer.TyperException as error:
+        if message := error.format_message():
+            say(f"error: {message} See `pcbbench --help`.")
+        sys.exit(2)

@@ -1,0 +1,51 @@
+"""`pcbbench run-all`: say what it will cost, run it, and print the tables."""
+
+import typer
+from tabulate import tabulate
+
+from pcbbench.cli.terminal import current_workspace, duration, say, show_progress
+from pcbbench.errors import PcbbenchError
+from pcbbench.pipeline.estimate import Estimate, estimate
+from pcbbench.pipeline.evidence import gather
+from pcbbench.pipeline.execute import repro, salvage, set_up
+from pcbbench.pipeline.experiment import Experiment
+from pcbbench.pipeline.plan import Options, Plan, make_plan
+from pcbbench.reporting.formats import as_text
+from pcbbench.reporting.sheet import build_sheet
+
+
+def run_plan(options: Options, device: str, dry_run: bool) -> None:
+    workspace, plan = current_workspace(), make_plan(options)
+    if device not in ("auto", "cpu"):
+        from pcbbench.training.device import find_device
+
+        find_device(device)
+    typer.echo(_describe(plan, estimate(workspace, plan)), err=not dry_run)
+    if dry_run:
+        return
+    with show_progress() as progress:
+        set_up(workspace, plan, device, progress)
+    succeeded = repro(workspace)
+    if not succeeded:
+        with show_progress() as progress:
+            salvage(workspace, plan, device, progress)
+    evidence = {setting: gather(Experiment(workspace, setting)) for setting in dict(plan.tables)}
+    typer.echo(as_text([build_sheet(table, evidence[setting]) for setting, table in plan.tables]), nl=False)
+    for setting in evidence:
+        say(f"CSV files and plots: {workspace.results.name}/{setting.folder}")
+    if not succeeded:
+        raise PcbbenchError("a stage failed, as shown above; the same command tries again and keeps what is finished")
+
+
+def _describe(plan: Plan, cost: Estimate) -> str:
+    rows = [
+        (job.setting.folder, job.model, job.seed, duration(cost.seconds[job]) if job in cost.seconds else "done")
+        for job in plan.jobs
+    ]
+    summary = f"Tables: {len(plan.tables)}. Runs: {len(plan.jobs)}, of which {len(cost.seconds)} to train"
+    if cost.seconds:
+        summary += f", in about {duration(sum(cost.seconds.values()))} on this CPU"
+    if cost.download_mb:
+        summary += f". Download: about {cost.download_mb:,} MB"
+    listing = [tabulate(rows, ["setting", "model", "seed", "time"])] if rows else []
+    return "\n".join([*listing, f"{summary}."])

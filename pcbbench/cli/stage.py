@@ -1,0 +1,80 @@
+"""The commands that `dvc.yaml` calls. They are no part of the interface."""
+
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pcbbench.cli.terminal import current_workspace, show_progress
+
+if TYPE_CHECKING:
+    from pcbbench.pipeline.experiment import Experiment
+    from pcbbench.runs.setting import Job
+
+app = typer.Typer()
+
+SettingFields = Annotated[tuple[str, float, str, str, str], typer.Argument()]
+Names = Annotated[list[str], typer.Option(default_factory=list)]
+
+
+@app.command()
+def fetch(dataset: str) -> None:
+    with show_progress() as progress:
+        _stages().fetch_dataset(current_workspace(), dataset, progress)
+
+
+@app.command()
+def prepare(setting: SettingFields, model: Names, extra: Names, seeds: int = 1) -> None:
+    from pcbbench.runs.setting import Job
+
+    experiment = _experiment(setting)
+    jobs = [Job(experiment.setting, name, seed, name in extra) for name in model + extra for seed in range(seeds)]
+    with show_progress() as progress:
+        _stages().prepare_jobs(experiment, jobs, progress)
+
+
+@app.command()
+def train(key: str, device: str = "auto") -> None:
+    with show_progress() as progress:
+        _stages().train_job(current_workspace(), _job(key), device, progress)
+
+
+@app.command()
+def evaluate(key: str) -> None:
+    _stages().evaluate_job(current_workspace(), _job(key))
+
+
+@app.command()
+def measure(setting: SettingFields, device: str = "auto") -> None:
+    with show_progress() as progress:
+        _stages().measure(_experiment(setting), device, progress)
+
+
+@app.command()
+def modules() -> None:
+    _stages().measure_modules(current_workspace())
+
+
+@app.command()
+def tables(setting: SettingFields, table: Annotated[list[int], typer.Option()]) -> None:
+    with show_progress() as progress:
+        _stages().write_tables(_experiment(setting), table, progress)
+
+
+def _stages() -> ModuleType:
+    from pcbbench.pipeline import stages
+
+    return stages
+
+
+def _experiment(fields: SettingFields) -> "Experiment":
+    from pcbbench.pipeline.experiment import Experiment
+    from pcbbench.runs.setting import Setting
+
+    return Experiment(current_workspace(), Setting(*fields))
+
+
+def _job(key: str) -> "Job":
+    from pcbbench.pipeline.index import Index
+
+    return Index(current_workspace()).job(key)

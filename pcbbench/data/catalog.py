@@ -1,0 +1,25 @@
+"""The datasets that commands know by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pcbbench.data.sources import deeppcb, hripcb
+from pcbbench.data.sources.source import Source
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: Callable[[], Source] | None  # none: drawn here
+    split: str  # the default
+    images: int  # this and the next are for estimates, before the data is there
+    download_mb: int
+    expanded: bool = False  # whether the papers make augmented copies of it
+    long_side: int = 640  # px, as the networks see it
+
+
+# From the smallest download to the largest, which is the order of work.
+DATASETS = {
+    "generated": Entry(None, "by-board", 240, 0, long_side=320),
+    "deeppcb": Entry(deeppcb.source, "published", 1500, 100),
+    "hripcb": Entry(hripcb.source, "by-board", 693, 1000, expanded=True),
+}

@@ -1,0 +1,69 @@
+"""Making a folder a workspace, and running a plan there with DVC."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+
+from pcbbench.errors import PcbbenchError
+from pcbbench.evaluation.scoring import stored_scores
+from pcbbench.files import write_bytes
+from pcbbench.pipeline import stages
+from pcbbench.pipeline.dvcfile import MARK, dvc_yaml
+from pcbbench.pipeline.experiment import Experiment
+from pcbbench.pipeline.index import Index
+from pcbbench.pipeline.plan import Plan
+from pcbbench.progress import Progress
+from pcbbench.workspace import Workspace
+
+DVC_CONFIG = "[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n"
+STORE_DVCIGNORE = "/datasets/*/*/\n/pixels/\n/runs/\n/splits/\n"  # DVC would walk them on every command
+
+
+def set_up(workspace: Workspace, plan: Plan, device: str, progress: Progress) -> None:
+    _write_project(workspace, dvc_yaml(workspace, plan, device))
+    for dataset in dict.fromkeys(setting.dataset for setting in plan.settings):
+        stages.fetch_dataset(workspace, dataset, progress)  # before DVC, so that having no data ends it in one line
+    _forget_missing_work(workspace, plan)
+
+
+def repro(workspace: Workspace) -> bool:
+    """Whether every stage succeeded. If one fails, those that do not need it still run."""
+    # Stages call `pcbbench`, which must be this one even where its environment is not activated.
+    environment = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])}
+    command = [sys.executable, "-P", "-m", "dvc", "repro", "--keep-going"]
+    return subprocess.run(command, cwd=workspace.root, env=environment, stdout=sys.stderr).returncode == 0
+
+
+def salvage(workspace: Workspace, plan: Plan, device: str, progress: Progress) -> None:
+    """After a failed run DVC skips these stages, but the other runs deserve their tables."""
+    for setting in dict(plan.tables):
+        experiment = Experiment(workspace, setting)
+        stages.measure(experiment, device, progress)
+        stages.write_tables(experiment, [table.number for table in plan.tables_of(setting)], progress)
+
+
+def _write_project(workspace: Workspace, stages_text: str) -> None:
+    path = workspace.root / "dvc.yaml"
+    if path.exists() and not path.read_bytes().startswith(MARK.encode()):
+        raise PcbbenchError(f"{path} belongs to another project; run pcbbench in a folder of its own")
+    write_bytes(path, stages_text.encode())
+    if not (config := workspace.root / ".dvc" / "config").exists():
+        write_bytes(config, DVC_CONFIG.encode())
+    write_bytes(workspace.store / ".dvcignore", STORE_DVCIGNORE.encode())
+    write_bytes(workspace.store / ".gitignore", b"*\n")
+
+
+def _forget_missing_work(workspace: Workspace, plan: Plan) -> None:
+    """DVC sees indexes alone, so it would not notice what a user has deleted from the store."""
+    index = Index(workspace)
+    for setting in plan.settings:
+        experiment = Experiment(workspace, setting)
+        if not experiment.measurement.exists():
+            index.file("measured", setting.key).unlink(missing_ok=True)
+        for job in plan.jobs_of(setting):
+            folder = experiment.folder(job)
+            if not folder.record.exists():
+                index.file("trained", job.key).unlink(missing_ok=True)
+            if not stored_scores(folder):
+                index.file("scored", job.key).unlink(missing_ok=True)

@@ -1,0 +1,110 @@
+"""From a user's options to tables and jobs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pcbbench.data.catalog import DATASETS
+from pcbbench.data.splits import SPLITS
+from pcbbench.errors import PcbbenchError, choose
+from pcbbench.models.registry import find_model
+from pcbbench.papers.paper import FILES, Table, load_paper
+from pcbbench.pipeline.profiles import PROFILES, Profile
+from pcbbench.runs.setting import Job, Setting
+
+BUDGETS = (0.001, 100.0)
+MOST_SEEDS = 20
+
+
+@dataclass(frozen=True)
+class Options:
+    """None leaves a choice to the profile, the table or the dataset."""
+
+    profile: str | None = None
+    paper: str | None = None
+    table: int | None = None
+    dataset: str | None = None
+    split: str | None = None
+    budget: float | None = None
+    models: tuple[str, ...] = ()
+    seeds: int | None = None
+
+    def __post_init__(self) -> None:
+        for kind, names in (("profile", PROFILES), ("paper", FILES), ("dataset", DATASETS), ("split", SPLITS)):
+            if (name := getattr(self, kind)) is not None:
+                choose(kind, name, dict.fromkeys(names))
+        for name in self.models:
+            find_model(name)
+        if self.budget is not None and not BUDGETS[0] <= self.budget <= BUDGETS[1]:
+            raise PcbbenchError(f"--budget must be from {BUDGETS[0]:g} to {BUDGETS[1]:g}")
+        if self.seeds is not None and not 1 <= self.seeds <= MOST_SEEDS:
+            raise PcbbenchError(f"--seeds must be from 1 to {MOST_SEEDS}")
+
+    @property
+    def profile_name(self) -> str:
+        return self.profile or "quick"
+
+    def setting(self, paper: str, table: Table) -> Setting:
+        profile = PROFILES[self.profile_name]
+        dataset = self.dataset or profile.dataset or table.dataset
+        budget = float(f"{self.budget or 1:g}")  # as its folder's name has it
+        return Setting(self.profile_name, budget, dataset, self.split or default_split(profile, dataset), paper)
+
+
+@dataclass(frozen=True)
+class Plan:
+    tables: list[tuple[Setting, Table]]
+    jobs: list[Job]  # in the order of work
+
+    @property
+    def settings(self) -> list[Setting]:
+        """Those that need data."""
+        return sorted({setting for setting, table in self.tables if table.kind != "modules"}, key=_smallest_first)
+
+    def tables_of(self, setting: Setting) -> list[Table]:
+        return [table for its_setting, table in self.tables if its_setting == setting]
+
+    def jobs_of(self, setting: Setting) -> list[Job]:
+        return [job for job in self.jobs if job.setting == setting]
+
+
+def default_split(profile: Profile, dataset: str) -> str:
+    return profile.split or DATASETS[dataset].split
+
+
+def make_plan(options: Options) -> Plan:
+    profile = PROFILES[options.profile_name]
+    papers = [options.paper] if options.paper else list(profile.tables or FILES)
+    tables = [(options.setting(paper, table), table) for paper in papers for table in _tables(options, paper)]
+    extras = [model for model in options.models if not any(model in table.models for _, table in tables)]
+    if extras and not any(table.kind == "comparison" for _, table in tables):
+        raise PcbbenchError(f"table {options.table} has no row for {extras[0]}; choose a comparison table for it")
+    kept, jobs = [], []
+    for setting, table in tables:
+        pair = _pair(setting) if profile.pair_only else ()
+        wanted = options.models or pair or table.models
+        models = [model for model in table.models if model in wanted] + (extras if table.kind == "comparison" else [])
+        if models or not options.models:
+            kept.append((setting, table))
+            seeds = range(options.seeds or profile.seeds)
+            jobs += [Job(setting, model, seed, model in extras) for model in models for seed in seeds]
+    return Plan(kept, sorted(dict.fromkeys(jobs), key=_priority))
+
+
+def _tables(options: Options, name: str) -> Sequence[Table]:
+    paper = load_paper(name)
+    numbers = PROFILES[options.profile_name].tables.get(name) if options.table is None else [options.table]
+    return [paper.table(number) for number in numbers] if numbers else paper.tables
+
+
+def _pair(setting: Setting) -> tuple[str, str]:
+    paper = load_paper(setting.paper)
+    return paper.baseline, paper.proposed
+
+
+def _smallest_first(setting: Setting) -> tuple[int, str]:
+    return list(DATASETS).index(setting.dataset), setting.paper
+
+
+def _priority(job: Job) -> tuple[object, ...]:
+    """Baselines and proposed models first, then one seed of everything, cheapest first."""
+    return job.model not in _pair(job.setting), job.seed, _smallest_first(job.setting), find_model(job.model).gflops

@@ -1,0 +1,116 @@
+"""What each DVC stage does. All of them skip work that the store already has, and import torch only to do some."""
+
+from collections.abc import Sequence
+
+from pcbbench.data.boards.generate import generate
+from pcbbench.data.catalog import DATASETS
+from pcbbench.data.contact_sheet import write_contact_sheet
+from pcbbench.data.dataset import dataset_index
+from pcbbench.data.prepared import prepare, split_folder
+from pcbbench.data.sources.fetch import fetch
+from pcbbench.evaluation.coco import ground_truth
+from pcbbench.evaluation.scoring import score_run, stored_scores
+from pcbbench.files import digest, read_json, write_json
+from pcbbench.pipeline.evidence import gather, measuring_code, module_code
+from pcbbench.pipeline.experiment import Experiment
+from pcbbench.pipeline.index import MODULE_SIZES, Index, Prepared, Ticket
+from pcbbench.progress import Progress
+from pcbbench.reporting.output import save_csv, save_plot
+from pcbbench.reporting.sheet import build_sheet
+from pcbbench.runs.costs import Measurement, ModuleSizes
+from pcbbench.runs.setting import Job
+from pcbbench.runs.store import SCORED_PARTS
+from pcbbench.workspace import Workspace
+
+
+def fetch_dataset(workspace: Workspace, name: str, progress: Progress) -> None:
+    source = DATASETS[name].source
+    if source is None:
+        generate(workspace, progress)
+    elif not dataset_index(workspace, name).exists():
+        fetch(workspace, source(), progress=progress)
+
+
+def prepare_jobs(experiment: Experiment, jobs: Sequence[Job], progress: Progress) -> None:
+    workspace, dataset, spec = experiment.workspace, experiment.dataset, experiment.spec
+    split = prepare(workspace, dataset, spec, progress)
+    write_contact_sheet(split, experiment.pixels, experiment.results / "contact-sheet.jpg")
+    for part in SCORED_PARTS:
+        labels = split_folder(workspace, dataset, spec) / f"{part}-labels.json"
+        write_json(labels, ground_truth(split.parts[part], split.classes), indent=-1)
+    index = Index(workspace)
+    for job in jobs:
+        write_json(index.file("jobs", job.key), Ticket(job, experiment.run(job).id))
+    write_json(index.file("prepared", experiment.setting.key), Prepared(experiment.setting, split.id))
+
+
+def train_job(workspace: Workspace, job: Job, device: str, progress: Progress) -> None:
+    experiment = Experiment(workspace, job.setting)
+    run, folder = experiment.run(job), experiment.folder(job)
+    try:
+        with folder.attempt():
+            if not folder.record.exists():
+                from pcbbench.training.device import find_device
+                from pcbbench.training.job import train
+
+                split = prepare(workspace, experiment.dataset, experiment.spec, progress)
+                train(run, folder, split, experiment.dataset.coverage, experiment.pixels, find_device(device), progress)
+    except Exception:
+        _refresh_csvs(experiment, job)
+        raise
+    write_json(Index(workspace).file("trained", job.key), {"run": run.id})
+
+
+def evaluate_job(workspace: Workspace, job: Job) -> None:
+    experiment = Experiment(workspace, job.setting)
+    folder = experiment.folder(job)
+    with folder.attempt():
+        evaluation = stored_scores(folder) or score_run(folder, experiment.split)
+    write_json(Index(workspace).file("scored", job.key), {"run": experiment.run(job).id, "test": evaluation.overall})
+    _refresh_csvs(experiment, job)
+
+
+def measure(experiment: Experiment, device: str, progress: Progress) -> None:
+    """Time all of the setting's finished models together, those of earlier plans too."""
+    outcomes = gather(experiment).outcomes.values()
+    folders = {outcome.folders[0].path.name: outcome.folders[0] for outcome in outcomes if outcome.folders}
+    stored = read_json(experiment.measurement, Measurement) if experiment.measurement.exists() else None
+    current = (
+        stored and (stored.code, stored.device) == (measuring_code(), device) and folders.keys() <= {*stored.costs}
+    )
+    if folders and not current:
+        from pcbbench.inference.measure import measure_runs
+
+        image = max(experiment.dataset.images, key=lambda image: image.width * image.height)
+        file = experiment.workspace.dataset(experiment.dataset.name) / image.file
+        rounds, long_side = experiment.profile.timing_rounds, experiment.spec.long_side
+        write_json(experiment.measurement, measure_runs(folders, file, long_side, rounds, device, progress))
+    summary = {"runs": sorted(folders), "method": digest(measuring_code(), device)}
+    write_json(Index(experiment.workspace).file("measured", experiment.setting.key), summary)
+
+
+def measure_modules(workspace: Workspace) -> None:
+    path = Index(workspace).file(*MODULE_SIZES)
+    if not path.exists() or read_json(path, ModuleSizes).code != module_code():
+        from pcbbench.models.gtadh import module_sizes
+
+        write_json(path, ModuleSizes(module_code(), module_sizes(classes=6)))
+
+
+def write_tables(experiment: Experiment, numbers: Sequence[int], progress: Progress) -> None:
+    evidence = gather(experiment)
+    for done, number in enumerate(numbers, 1):
+        sheet = build_sheet(experiment.paper.table(number), evidence)
+        save_csv(sheet, experiment.results)
+        save_plot(sheet, experiment.results)
+        progress("tables", done, len(numbers))
+
+
+def _refresh_csvs(experiment: Experiment, job: Job) -> None:
+    """Tables fill as runs finish."""
+    evidence = gather(experiment)
+    for table in experiment.paper.tables:
+        if job.model in table.models or (job.extra and table.kind == "comparison"):
+            sheet = build_sheet(table, evidence)
+            if table.dataset == job.setting.dataset or sheet.csv_path(experiment.results).exists():
+                save_csv(sheet, experiment.results)

@@ -1,0 +1,48 @@
+"""A table as bars, with the printed values as marks beside them."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from pcbbench.reporting.formats import COLUMNS
+from pcbbench.reporting.plots.style import BASELINE, OTHER, PAGE, PROPOSED, canvas
+from pcbbench.reporting.rows import OK, SCORES
+from pcbbench.reporting.sheet import Sheet
+
+ROW_HEIGHT = 0.2  # inches
+
+
+def table_plot(sheet: Sheet) -> Figure:
+    frame, paper = sheet.frame, sheet.evidence.paper
+    names = [name for name in sheet.table.columns if name in SCORES or not sheet.table.models]
+    figure = canvas(sheet.title, sheet.conditions, PAGE, 0.8 + ROW_HEIGHT * len(frame))
+    panels = figure.subplots(1, len(names), sharey=True)
+    roles = {paper.baseline: BASELINE, paper.proposed: PROPOSED}
+    colours = [roles.get(model, OTHER) for model in frame.get("model", [""] * len(frame))]
+    for panel, name in zip(panels, names, strict=True):
+        _draw(panel, sheet, name, colours)
+    labels = zip(frame[sheet.name_column], frame.status, strict=True)
+    panels[0].set_yticks(range(len(frame)), [name if status == OK else f"{name} ({status})" for name, status in labels])
+    panels[0].set_ylim(len(frame) - 0.4, -0.6)
+    shown = {colour for colour, status in zip(colours, frame.status, strict=True) if status == OK}
+    kinds = {BASELINE: "measured: baseline", PROPOSED: "measured: proposed", OTHER: "measured"}
+    handles: list[Patch | Line2D] = [Patch(color=colour, label=kinds[colour]) for colour in kinds if colour in shown]
+    handles.append(Line2D([], [], marker="D", color="black", mfc="white", ms=3.5, ls="", label="printed in the paper"))
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    return figure
+
+
+def _draw(panel: Axes, sheet: Sheet, name: str, colours: list[str]) -> None:
+    column, places = COLUMNS[name], np.arange(len(sheet.frame))
+    measured, printed = sheet.frame.reindex(columns=[name, f"paper_{name}"]).to_numpy(float, na_value=np.nan).T
+    panel.barh(places, np.nan_to_num(measured), 0.7, color=colours, alpha=0.55)
+    panel.plot(printed, places, "D", color="black", mfc="white", ms=3.5, mew=0.8, clip_on=False)
+    for place in places[~np.isnan(measured)]:
+        text = format(measured[place], column.pattern)
+        panel.annotate(text, (0, place), (2, 0), textcoords="offset points", va="center", size=6.5)
+    panel.set_title(column.heading + (", %" if name in SCORES else ""))
+    panel.set_xlim(0, 100 if name in (*SCORES, "saving") else None)
+    panel.tick_params(axis="y", length=0)
+    panel.grid(axis="x")

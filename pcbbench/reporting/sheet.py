@@ -1,0 +1,89 @@
+"""A paper's table, filled in as far as the evidence goes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from pcbbench.papers.paper import Table
+from pcbbench.reporting import rows
+from pcbbench.reporting.evidence import Evidence
+
+ROW_BUILDERS = {
+    "comparison": rows.model_rows,
+    "ablation": rows.model_rows,
+    "classes": rows.class_rows,
+    "parts": rows.part_rows,
+    "modules": rows.module_rows,
+}
+NAME_COLUMNS = {"classes": "class", "parts": "part", "modules": "module"}  # otherwise "model"
+COUNTS = ("seeds", "params", "images", "originals", "boxes", "stock_params", "proposed_params", "paper_images")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    table: Table
+    evidence: Evidence
+    frame: pd.DataFrame  # as the CSV has it
+
+    @property
+    def name_column(self) -> str:
+        return NAME_COLUMNS.get(self.table.kind, "model")
+
+    @property
+    def is_measured(self) -> bool:
+        return bool((self.frame.status == rows.OK).any())
+
+    @property
+    def was_attempted(self) -> bool:
+        return any(model in self.evidence.outcomes for model in self.table.models)
+
+    @property
+    def title(self) -> str:
+        subject = f" of {self.table.models[0]}" if self.table.kind == "classes" else ""
+        return f"{self.evidence.paper.name} Table {self.table.number}: {self.table.title}{subject}"
+
+    @property
+    def conditions(self) -> str:
+        if self.table.kind == "modules":
+            return "Counted for 6 classes"
+        other_data = _other_data(self.table, self.evidence)
+        return f"On {self.evidence.conditions}" + (f"; {other_data}" if other_data else "")
+
+    @property
+    def notes(self) -> list[str]:
+        evidence, notes = self.evidence, []
+        if self.is_measured and self.table.models:
+            notes.append(evidence.caveat)
+            if (seeds := self.frame.seeds.dropna().unique().tolist()) != [1]:
+                notes.append(f"Means over {' or '.join(map(str, sorted(seeds)))} seeds.")
+            if "fps" in self.table.columns and evidence.measurement:
+                notes.append(f"FPS: image to boxes; {evidence.measurement.runtime}; {evidence.measurement.hardware}.")
+        for note, names in self.frame[self.frame.note != ""].groupby("note", sort=False)[self.name_column]:
+            notes.append(f"{', '.join(names)}: {note}")
+        return [note for note in notes if note]
+
+    def csv_path(self, folder: Path) -> Path:
+        return folder / f"table{self.table.number}.csv"
+
+
+def build_sheet(table: Table, evidence: Evidence) -> Sheet:
+    name = NAME_COLUMNS.get(table.kind, "model")
+    if table.models:
+        columns = [*rows.MODEL_COLUMNS, name, *table.switches, "completeness"]
+        printed = [*rows.SCORES, "fps", "size_mb"]
+    else:
+        conditions = [*rows.CONDITIONS, "completeness"] if table.kind == "parts" else []
+        columns = [name, "status", *table.columns, *conditions]
+        printed = list(dict.fromkeys(column for row in table.rows for column in row.printed))
+    columns = [*dict.fromkeys(columns), *(f"paper_{column}" for column in printed), "note"]
+    frame = pd.DataFrame(ROW_BUILDERS[table.kind](table, evidence), columns=columns)
+    frame = frame.astype({column: "Int64" for column in COUNTS if column in frame})
+    frame["note"] = [note if isinstance(note, str) else "" for note in frame.note]
+    frame = frame.assign(other_data=_other_data(table, evidence), paper=evidence.paper.id, table=table.number)
+    return Sheet(table, evidence, frame)
+
+
+def _other_data(table: Table, evidence: Evidence) -> str:
+    same = table.kind == "modules" or evidence.setting.dataset == table.dataset
+    return "" if same else f"the paper used {table.dataset}"
