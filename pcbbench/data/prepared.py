@@ -50,7 +50,7 @@ def prepare(workspace: Workspace, dataset: Dataset, spec: SplitSpec, progress: P
 
     def store_versions(image: Image) -> None:
         samples = missing[image.name]
-        original = _read_original(workspace.dataset(dataset.name), image)
+        original = _read_original(workspace, dataset, image)
         versions = render(original, (sample.change for sample in samples), spec.long_side)
         for sample, version in zip(samples, versions, strict=True):
             with replacing(pixels.path(sample)) as path:
@@ -83,9 +83,13 @@ def scaled_boxes(sample: Sample, pixels: np.ndarray) -> np.ndarray:
     return np.array(sample.boxes).reshape(-1, 5) * (1, x_scale, y_scale, x_scale, y_scale)
 
 
-def _read_original(folder: Path, image: Image) -> np.ndarray:
+def _read_original(workspace: Workspace, dataset: Dataset, image: Image) -> np.ndarray:
+    folder = workspace.dataset(dataset.name)
     path = folder / image.file
     content = path.read_bytes() if path.is_file() else b""
     if sha256(content) != image.sha256:
-        raise PcbbenchError(f"{path} is missing or was changed; restore it with `pcbbench fetch {folder.name}`")
+        fix = (
+            f"delete {folder} to redraw it" if dataset.generator else f"restore it with `pcbbench fetch {folder.name}`"
+        )
+        raise PcbbenchError(f"{path} is missing or was changed; {fix}")
     return decode(content)

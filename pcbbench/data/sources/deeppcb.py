@@ -48,4 +48,5 @@ def read(folder: Path, held: Mapping[str, str]) -> Dataset:
 
 
 def _rows(content: bytes) -> list[list[str]]:
-    return [line.split() for line in content.decode("utf-8-sig").splitlines() if line.strip()]
+    text = content.decode("utf-8-sig").replace(",", " ")  # the files have spaces, but their README says commas
+    return [line.split() for line in text.splitlines() if line.strip()]

@@ -59,11 +59,11 @@ class _Files:
 
     def __init__(self, source: Source, folder: Path, progress: Progress) -> None:
         self.source, self.folder, self.progress = source, folder, progress
-        self.altered: dict[str, str] = {}  # pinned path: the file that had its name but other content
+        self.refused: dict[str, str] = {}  # pinned path: what is wrong with the file that had its name
         self.held = {
             path: checksum
             for path, checksum in source.checksums.items()
-            if (folder / path).is_file() and self._is_genuine(path, (folder / path).read_bytes())
+            if (folder / path).is_file() and not self._flaw(path, (folder / path).read_bytes())
         }
 
     def add_from(self, location: str) -> None:
@@ -84,25 +84,28 @@ class _Files:
 
     def first_problem(self) -> str:
         missing = self._missing()
-        if altered := [self.altered[path] for path in missing if path in self.altered]:
-            return f"{altered[0]} is one of {len(altered)} files that fail their checksums"
-        return f"{missing[0]} is one of {len(missing)} missing files"
+        problem = next((self.refused[path] for path in missing if path in self.refused), f"{missing[0]} is missing")
+        return f"{problem}; {len(missing)} files are missing or altered" if len(missing) > 1 else problem
 
     def _missing(self) -> list[str]:
         return [path for path in self.source.checksums if path not in self.held]
 
-    def _is_genuine(self, path: str, content: bytes) -> bool:
+    def _flaw(self, path: str, content: bytes) -> str | None:
+        """Why `content` is not the pinned file, if it is not."""
+        if not content:
+            return "is empty"
         try:
-            return sha256(self.source.canonical(path, content)) == self.source.checksums[path]
-        except ValueError:
-            return False
+            canonical = self.source.canonical(path, content)
+        except ValueError as error:
+            return f"cannot be read: {error}"
+        return None if sha256(canonical) == self.source.checksums[path] else "fails its checksum"
 
     def _offer(self, path: str, found_as: str, content: bytes) -> None:
-        if self._is_genuine(path, content):
+        if flaw := self._flaw(path, content):
+            self.refused[path] = f"{found_as} {flaw}"
+        else:
             write_bytes(self.folder / path, content)
             self.held[path] = self.source.checksums[path]
-        else:
-            self.altered[path] = found_as
 
     def _add_copy(self, copy: Path) -> None:
         wanted = {base_name(path): path for path in self._missing()}

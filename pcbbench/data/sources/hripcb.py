@@ -31,7 +31,7 @@ def parse_label(content: bytes) -> tuple[int, int, tuple[Box, ...]]:
         raise ValueError(error) from error
     boxes = tuple(
         Box(
-            CLASSES.index(defect.findtext("name", "").strip()),
+            _class_index(defect.findtext("name", "").strip()),
             *(float(defect.findtext(f"bndbox/{edge}", "")) for edge in ("xmin", "ymin", "xmax", "ymax")),
         )
         for defect in root.iter("object")
@@ -52,3 +52,9 @@ def read(folder: Path, held: Mapping[str, str]) -> Dataset:
                 Image(path.stem, file, held[file], width, height, boxes, board, template if template in held else None)
             )
     return Dataset("hripcb", CLASSES, tuple(images), 693, held_out_boards={"05": "val", "08": "test", "12": "test"})
+
+
+def _class_index(name: str) -> int:
+    if name not in CLASSES:
+        raise ValueError(f"unknown class {name!r}")
+    return CLASSES.index(name)
