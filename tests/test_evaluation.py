@@ -1,0 +1,91 @@
+import random
+
+import numpy as np
+import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from pcbbench.data.augment import Change
+from pcbbench.data.dataset import Box
+from pcbbench.data.splits import Sample
+from pcbbench.evaluation.coco import ground_truth, match
+from pcbbench.evaluation.matches import Matches
+from pcbbench.evaluation.metrics import best_threshold, evaluate
+from pcbbench.files import write_json
+
+CLASSES = ("a", "b", "c", "absent")
+
+
+def sample(name, *boxes):
+    return Sample(name, name, "board", "", 200, 200, boxes, Change())
+
+
+def detection(image, label, bbox, score):
+    return {"image_id": image + 1, "category_id": label + 1, "bbox": list(bbox), "score": score}
+
+
+def random_case(seed):
+    """With tied scores, duplicates, wrong classes, empty images, and more calls in one image than COCO keeps."""
+    rng = random.Random(seed)
+
+    def box():
+        x, y = rng.uniform(0, 150), rng.uniform(0, 150)
+        return Box(rng.randrange(3), x, y, x + rng.uniform(5, 50), y + rng.uniform(5, 50))
+
+    samples = [sample(str(n), *(box() for _ in range(rng.randrange(6)))) for n in range(12)]
+    detections = []
+    for image, item in enumerate(samples):
+        for label, x1, y1, x2, y2 in [*item.boxes * rng.randrange(3), *(box() for _ in range(2 if image else 400))]:
+            bbox = [value + rng.gauss(0, 1.5) for value in (x1, y1, x2 - x1 + 3, y2 - y1 + 3)]
+            label = label if rng.random() < 0.9 else rng.randrange(4)
+            detections.append(detection(image, label, bbox, round(rng.random(), 1 + seed % 3)))
+    return samples, detections
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_average_precision_equals_pycocotools(seed, tmp_path):
+    samples, detections = random_case(seed)
+    write_json(tmp_path / "labels.json", ground_truth(samples, CLASSES))
+    write_json(tmp_path / "predictions.json", detections)
+    truth = COCO(str(tmp_path / "labels.json"))
+    reference = COCOeval(truth, truth.loadRes(str(tmp_path / "predictions.json")), "bbox")
+    reference.evaluate()
+    reference.accumulate()
+    reference.summarize()
+
+    match(samples, CLASSES, detections).save(tmp_path / "matches.npz")
+    ours = evaluate(Matches.load(tmp_path / "matches.npz"), 0.5)
+
+    assert 0 < ours.overall.map50_95 < ours.overall.map50 < 1
+    assert [ours.overall.map50_95, ours.overall.map50] == pytest.approx(reference.stats[:2], abs=1e-9)
+    per_class = reference.eval["precision"][0, :, :3, 0, -1].mean(axis=0)
+    assert [scores.map50 for scores in ours.per_class.values()] == pytest.approx(per_class, abs=1e-9)
+
+
+def test_precision_and_recall_are_class_means_at_the_threshold():
+    samples = [sample("x", Box(0, 0, 0, 10, 10), Box(0, 20, 20, 30, 30), Box(1, 50, 50, 60, 60))]
+    calls = [
+        detection(0, 0, (0, 0, 10, 10), 0.9),
+        detection(0, 1, (50, 50, 10, 10), 0.8),
+        detection(0, 1, (90, 90, 10, 10), 0.7),
+        detection(0, 1, (110, 90, 10, 10), 0.5),
+        detection(0, 0, (20, 20, 10, 10), 0.1),
+    ]
+    scores = evaluate(match(samples, CLASSES, calls), 0.5).overall
+    precision, recall = (1 + 1 / 3) / 2, (1 / 2 + 1) / 2
+    assert (scores.precision, scores.recall) == pytest.approx((precision, recall))
+    assert scores.f1 == pytest.approx(2 * precision * recall / (precision + recall))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_threshold_beats_the_best(seed):
+    samples, detections = random_case(seed)
+    matches = match(samples, CLASSES, detections)
+    best = evaluate(matches, best_threshold(matches)).overall.f1
+    assert all(evaluate(matches, threshold).overall.f1 <= best + 1e-12 for threshold in np.linspace(0, 1, 21))
+
+
+def test_no_detections_score_zero():
+    matches = match([sample("x", Box(0, 0, 0, 10, 10))], CLASSES, [])
+    scores = evaluate(matches, best_threshold(matches)).overall
+    assert (scores.precision, scores.recall, scores.f1, scores.map50, scores.map50_95) == (0, 0, 0, 0, 0)

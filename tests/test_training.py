@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import torch
+from msgspec.structs import replace
+
+from pcbbench.errors import PcbbenchError
+from pcbbench.models.registry import find_model
+from pcbbench.papers.paper import load_paper
+from pcbbench.progress import silent
+from pcbbench.runs.recipe import CropRecipe, Phase
+from pcbbench.runs.run import Run
+from pcbbench.training import loop
+from pcbbench.training.crops import CropRegime
+from pcbbench.training.fit import fit
+from pcbbench.training.muon import orthogonalise
+
+RECIPES = {
+    "crops": CropRecipe((Phase(64, 4, 3), Phase(96, 2, 2)), validations=2),
+    "epochs": replace(load_paper("aeb").epoch_recipe(), epochs=2, size=64, nominal_batch=16, epochs_without_mosaic=1),
+}
+
+
+@pytest.fixture
+def train(small_split, tmp_path):
+    def run(recipe, seed=0, progress=silent, build=find_model("yolov10n").build):
+        split, pixels = small_split
+        definition = Run("yolov10n", split.id, recipe, seed, "")
+        model, tally = fit(definition, build, split, pixels, tmp_path / "checkpoint.pt", torch.device("cpu"), progress)
+        return torch.cat([tensor.flatten() for tensor in model.state_dict().values()]), tally
+
+    return run
+
+
+@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
+def test_the_seed_decides_the_weights_even_across_a_resume(train, recipe, monkeypatch):
+    first, tally = train(recipe)
+    assert torch.equal(first, train(recipe)[0])
+    assert not torch.equal(first, train(recipe, seed=1)[0])
+
+    steps = []
+
+    def interrupt(task, done, total):
+        steps.append(done)
+        if len(steps) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe, progress=interrupt)
+    resumed, resumed_tally = train(recipe, progress=interrupt)
+    assert torch.equal(first, resumed)
+    assert steps.count(steps[0]) == 1, "it must not start again"
+    assert [row["box_loss"] for row in resumed_tally.history] == [row["box_loss"] for row in tally.history]
+
+
+def test_a_non_finite_loss_fails_the_run(train):
+    def broken(classes):
+        model = find_model("yolov10n").build(classes)
+        next(model.parameters()).data.fill_(float("nan"))
+        return model
+
+    with pytest.raises(PcbbenchError, match="loss became nan"):
+        train(RECIPES["crops"], build=broken)
+
+
+def test_crop_boxes_follow_their_pixels(small_split):
+    """On images that are black but for their defects, boxes must be white inside, however the crop is turned."""
+    split, _ = small_split
+
+    class Masks:
+        def __getitem__(self, sample):
+            mask = np.zeros((sample.height, sample.width, 3), np.uint8)
+            for _, x1, y1, x2, y2 in np.array(sample.boxes).round().astype(int):
+                mask[y1:y2, x1:x2] = 255
+            return mask
+
+    regime = CropRegime(CropRecipe((Phase(96, 64, 1),)), split.parts["train"], Masks(), seed=0)
+    images, targets = regime[0]
+    assert len(targets[:, 0].unique()) > 48
+    for slot, _, x1, y1, x2, y2 in targets.round().int().tolist():
+        assert images[slot, y1 + 1 : y2 - 1, x1 + 1 : x2 - 1].min() == 255  # but for rounding
+
+
+def test_muon_evens_out_singular_values():
+    matrix = torch.randn(96, 32, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, 32)
+    values = torch.linalg.svdvals(orthogonalise(matrix))
+    assert values.min() > 0.5 and values.max() < 1.5
