@@ -8,12 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from pcbbench.files import replacing
+from pcbbench.papers.paper import Paper
 
 # Okabe and Ito's palette.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
 BASELINE, PROPOSED, OTHER = PALETTE[0], PALETTE[1], "#8A8A8A"
 COLUMN, PAGE = 3.5, 7.2  # inches
 CHARACTERS_PER_INCH = 16
+SMALL = 6  # points: of notes, and of labels inside a panel
 
 matplotlib.rcParams.update(
     {
@@ -42,6 +44,22 @@ def canvas(title: str, conditions: str, width: float, height: float) -> Figure:
     figure = Figure((width, height + 0.14 * len(lines)), layout="constrained")
     figure.suptitle("\n".join(lines))
     return figure
+
+
+def footnote(figure: Figure, text: str) -> None:
+    """Say how to read the figure, under it. The figure grows to make room."""
+    lines = textwrap.wrap(text, int(figure.get_figwidth() * CHARACTERS_PER_INCH * 1.25))
+    figure.set_figheight(figure.get_figheight() + 0.11 * len(lines))
+    figure.supxlabel("\n".join(lines), size=SMALL, color="#444444")
+
+
+def model_colour(paper: Paper, model: str) -> str:
+    return {paper.baseline: BASELINE, paper.proposed: PROPOSED}.get(model, OTHER)
+
+
+def spoken(name: str) -> str:
+    """A class's name as a label."""
+    return name.replace("_", " ")
 
 
 def save(figure: Figure, stem: Path) -> None:
