@@ -14,6 +14,7 @@ from pcbbench.training.crops import CropRegime
 from pcbbench.training.fit import fit
 from pcbbench.training.muon import orthogonalise
 
+YOLO = find_model("yolov10n")
 RECIPES = {
     "crops": CropRecipe((Phase(64, 4, 3), Phase(96, 2, 2)), validations=2),
     "epochs": replace(load_paper("aeb").epoch_recipe(), epochs=2, size=64, nominal_batch=16, epochs_without_mosaic=1),
@@ -22,7 +23,7 @@ RECIPES = {
 
 @pytest.fixture
 def train(small_split, tmp_path):
-    def run(recipe, seed=0, progress=silent, build=find_model("yolov10n").build):
+    def run(recipe, seed=0, progress=silent, build=YOLO.build):
         split, pixels = small_split
         definition = Run("yolov10n", split.id, recipe, seed, "")
         model, tally = fit(definition, build, split, pixels, tmp_path / "checkpoint.pt", torch.device("cpu"), progress)
@@ -55,7 +56,7 @@ def test_the_seed_decides_the_weights_even_across_a_resume(train, recipe, monkey
 
 def test_a_non_finite_loss_fails_the_run(train):
     def broken(classes):
-        model = find_model("yolov10n").build(classes)
+        model = YOLO.build(classes)
         next(model.parameters()).data.fill_(float("nan"))
         return model
 

@@ -14,12 +14,12 @@ from pcbbench.errors import PcbbenchError
 Values = Sequence[Any]  # of a traced graph
 
 BILINEAR = 4  # multiply-adds for one sample
-# A few operations for each element, which published counts leave out too.
+# A few operations for each element, which published counts leave out too. `CallFunction` is torchvision's NMS.
 LIGHT = """
 abs add amax argmax avg_pool2d clamp clamp_min clone copy cos cumsum div exp expand_as fill flip floor floor_divide
 gather gelu hardswish hardtanh leaky_relu log log2 log_sigmoid lt max max_pool2d mean meshgrid min mul ne neg nms pad
 pow prod reciprocal relu remainder repeat roll round rsub sigmoid silu sin softmax sort sqrt sub sum topk
-unflatten where
+unflatten where all _shape_as_tensor CallFunction
 """
 
 

@@ -12,7 +12,7 @@ MOST_DETECTIONS = 300  # per image
 
 class Batch(NamedTuple):
     images: Tensor  # (batch, 3, height, width), RGB in 0..1
-    targets: Tensor  # (boxes, 6): index in the batch, class, x1, y1, x2, y2 in pixels
+    targets: Tensor  # (boxes, 6): index in the batch, class, x1, y1, x2, y2 in pixels; in the order of the images
 
 
 class Detector(nn.Module, ABC):

@@ -1,24 +1,17 @@
 """YOLO detectors on a backbone from timm, whose BatchNorms ultralytics does not know how to fold."""
 
-from itertools import pairwise
 from typing import Any, Self
 
 import timm
 from torch import nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from pcbbench.models.folding import fold_norms
 from pcbbench.models.yolo import Yolo
 
 
 class TimmYolo(Yolo):
     def fuse(self) -> Self:
-        super().fuse()
-        for module in list(self.modules()):
-            # These backbones declare each BatchNorm right after the convolution that feeds it.
-            for (conv_name, conv), (norm_name, norm) in pairwise(list(module.named_children())):
-                if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
-                    setattr(module, conv_name, fuse_conv_bn_eval(conv, norm))
-                    setattr(module, norm_name, getattr(norm, "act", nn.Identity()))  # timm's may hold the activation
+        fold_norms(super().fuse())
         return self.eval()
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
+from ultralytics.nn.modules import Detect
 from ultralytics.nn.tasks import DetectionModel
 from ultralytics.utils.loss import E2EDetectLoss, v8DetectionLoss
 from ultralytics.utils.nms import non_max_suppression
@@ -65,6 +66,7 @@ def build(classes: int, config: str) -> Yolo:
 
 
 def stock_graph(config: str, classes: int) -> DetectionModel:
+    Detect.legacy = False  # left over from the last model built, it would change YOLOv10's initial weights
     return DetectionModel(f"{config}.yaml", nc=classes, verbose=False)
 
 
