@@ -61,6 +61,12 @@ def tables(setting: SettingFields, table: Annotated[list[int], typer.Option()]) 
         _stages().write_tables(_experiment(setting), table, progress)
 
 
+@app.command()
+def figures(setting: SettingFields) -> None:
+    with show_progress() as progress:
+        _stages().draw_figures(_experiment(setting), progress)
+
+
 def _stages() -> ModuleType:
     from pcbbench.pipeline import stages
 

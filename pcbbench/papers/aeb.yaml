@@ -92,6 +92,7 @@ tables:
   kind: ablation
   title: ablation of the three modules
   switches: [AMBA, EASPP, BiFPN]
+  for_figures: [yolov10n-aspf]
   rows:
   - model: yolov10n
     switches: ["no", "no", "no"]

@@ -31,6 +31,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
     rows: tuple[Row, ...]
     dataset: str = "hripcb"
     switches: tuple[str, ...] = ()  # headings of an ablation's settings
+    for_figures: tuple[str, ...] = ()  # models that are trained with the table, but appear only in figures
     columns: tuple[str, ...] = ("precision", "recall", "map50", "map50_95", "f1", "fps", "params", "gflops")
 
     @property

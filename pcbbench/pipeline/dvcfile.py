@@ -17,7 +17,7 @@ from pcbbench.workspace import Workspace
 
 MARK = "# Written by `pcbbench run-all`"
 HEADER = f"""{MARK}, which replaces it. `dvc repro` runs the same plan.
-# fetch > prepare > train > evaluate > measure > tables
+# fetch > prepare > train > evaluate > measure > tables, figures
 # DVC starts from the first stage here, so each run is scored as soon as it is trained.
 """
 
@@ -38,12 +38,12 @@ class _Stages:
         if datasets := list(dict.fromkeys(setting.dataset for setting in plan.settings)):
             stages["fetch"] = {"foreach": datasets, "do": self._fetch()}
         stages |= {f"prepare-{setting.key}": self._prepare(setting) for setting in plan.settings}
-        stages |= {
-            f"measure-{setting.key}": self._measure(setting) for setting in plan.settings if self.plan.jobs_of(setting)
-        }
+        trained = [setting for setting in plan.settings if plan.jobs_of(setting)]
+        stages |= {f"measure-{setting.key}": self._measure(setting) for setting in trained}
         if any(table.kind == "modules" for _, table in plan.tables):
             stages["measure-modules"] = self._stage("modules", [PACKAGE], [self.index.file(*MODULE_SIZES)], True)
-        return stages | {f"tables-{setting.key}": self._tables(setting) for setting in dict(plan.tables)}
+        stages |= {f"tables-{setting.key}": self._tables(setting) for setting in dict(plan.tables)}
+        return stages | {f"figures-{setting.key}": self._figures(setting) for setting in trained}
 
     def _fetch(self) -> dict[str, Any]:
         index = dataset_index(self.workspace, "${item}")
@@ -53,10 +53,11 @@ class _Stages:
         jobs = self.plan.jobs_of(setting)
         arguments = [f"--{'extra' if job.extra else 'model'} {job.model}" for job in jobs if job.seed == 0]
         seeds = 1 + max((job.seed for job in jobs), default=0)
+        outputs = [self.index.file("prepared", setting.key), Experiment(self.workspace, setting).contact_sheet]
         return self._stage(
             " ".join(["prepare", _arguments(setting), f"--seeds {seeds}", *arguments]),
             [dataset_index(self.workspace, setting.dataset), PACKAGE],
-            [self.index.file("prepared", setting.key), *(self.index.file("jobs", job.key) for job in jobs)],
+            [*outputs, *(self.index.file("jobs", job.key) for job in jobs)],
             persist=True,
         )
 
@@ -87,6 +88,13 @@ class _Stages:
             inputs,
             [Experiment(self.workspace, setting).results / f"table{table.number}.csv" for table in tables],
             persist=True,
+        )
+
+    def _figures(self, setting: Setting) -> dict[str, Any]:
+        return self._stage(
+            f"figures {_arguments(setting)}",
+            [self.index.file("measured", setting.key), PACKAGE / "inference", PACKAGE / "reporting"],
+            [Experiment(self.workspace, setting).figures],
         )
 
     def _stage(self, command: str, inputs: list[Path], outputs: list[Path], persist: bool = False) -> dict[str, Any]:

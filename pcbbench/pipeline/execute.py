@@ -41,6 +41,7 @@ def salvage(workspace: Workspace, plan: Plan, device: str, progress: Progress) -
         experiment = Experiment(workspace, setting)
         stages.measure(experiment, device, progress)
         stages.write_tables(experiment, [table.number for table in plan.tables_of(setting)], progress)
+        stages.draw_figures(experiment, progress)
 
 
 def _write_project(workspace: Workspace, stages_text: str) -> None:

@@ -76,6 +76,14 @@ class Experiment:
         return self.workspace.results / self.setting.folder
 
     @property
+    def figures(self) -> Path:
+        return self.results / "figures"
+
+    @property
+    def contact_sheet(self) -> Path:
+        return self.results / "contact-sheet.jpg"
+
+    @property
     def measurement(self) -> Path:
         return self.workspace.measurements / f"{self.setting.key}.json"
 

@@ -81,8 +81,9 @@ def make_plan(options: Options) -> Plan:
     kept, jobs = [], []
     for setting, table in tables:
         pair = _pair(setting) if profile.pair_only else ()
-        wanted = options.models or pair or table.models
-        models = [model for model in table.models if model in wanted] + (extras if table.kind == "comparison" else [])
+        wanted = options.models or pair
+        models = [model for model in table.models if model in wanted] if wanted else [*table.models, *table.for_figures]
+        models += extras if table.kind == "comparison" else []
         if models or not options.models:
             kept.append((setting, table))
             seeds = range(options.seeds or profile.seeds)

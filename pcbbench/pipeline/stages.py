@@ -34,7 +34,7 @@ def fetch_dataset(workspace: Workspace, name: str, progress: Progress) -> None:
 def prepare_jobs(experiment: Experiment, jobs: Sequence[Job], progress: Progress) -> None:
     workspace, dataset, spec = experiment.workspace, experiment.dataset, experiment.spec
     split = prepare(workspace, dataset, spec, progress)
-    write_contact_sheet(split, experiment.pixels, experiment.results / "contact-sheet.jpg")
+    write_contact_sheet(split, experiment.pixels, experiment.contact_sheet)
     for part in SCORED_PARTS:
         labels = split_folder(workspace, dataset, spec) / f"{part}-labels.json"
         write_json(labels, ground_truth(split.parts[part], split.classes), indent=-1)
@@ -75,17 +75,16 @@ def measure(experiment: Experiment, device: str, progress: Progress) -> None:
     outcomes = gather(experiment).outcomes.values()
     folders = {outcome.folders[0].path.name: outcome.folders[0] for outcome in outcomes if outcome.folders}
     stored = read_json(experiment.measurement, Measurement) if experiment.measurement.exists() else None
-    current = (
-        stored and (stored.code, stored.device) == (measuring_code(), device) and folders.keys() <= {*stored.costs}
-    )
-    if folders and not current:
+    timed = stored.costs if stored and (stored.code, stored.device) == (measuring_code(), device) else {}
+    if folders.keys() - timed.keys():
         from pcbbench.inference.measure import measure_runs
 
         image = max(experiment.dataset.images, key=lambda image: image.width * image.height)
         file = experiment.workspace.dataset(experiment.dataset.name) / image.file
         rounds, long_side = experiment.profile.timing_rounds, experiment.spec.long_side
         write_json(experiment.measurement, measure_runs(folders, file, long_side, rounds, device, progress))
-    summary = {"runs": sorted(folders), "method": digest(measuring_code(), device)}
+    runs = sorted(folder.path.name for outcome in outcomes for folder in outcome.folders)
+    summary = {"runs": runs, "method": digest(measuring_code(), device)}
     write_json(Index(experiment.workspace).file("measured", experiment.setting.key), summary)
 
 
@@ -104,6 +103,13 @@ def write_tables(experiment: Experiment, numbers: Sequence[int], progress: Progr
         save_csv(sheet, experiment.results)
         save_plot(sheet, experiment.results)
         progress("tables", done, len(numbers))
+
+
+def draw_figures(experiment: Experiment, progress: Progress) -> None:
+    from pcbbench.pipeline.figures import write_figures
+
+    experiment.figures.mkdir(parents=True, exist_ok=True)  # DVC expects it, even where the runs allow no figure
+    write_figures(experiment, progress)
 
 
 def _refresh_csvs(experiment: Experiment, job: Job) -> None:
