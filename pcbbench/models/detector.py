@@ -26,6 +26,9 @@ class Detector(nn.Module, ABC):
     def predict(self, images: Tensor) -> list[Tensor]:
         """For each image, (detections, 6): x1, y1, x2, y2, score, class."""
 
+    def expect_small_boxes(self) -> None:
+        """Before training: start from guesses that suit small defects, where the family's own do not."""
+
     def fuse(self) -> Self:
         """Become the model as deployed, in place: normalisation folded in, and no training-only parts."""
         return self.eval()

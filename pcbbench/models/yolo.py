@@ -1,5 +1,7 @@
 """YOLO detectors: any ultralytics graph that ends in a `Detect` head, with that library's losses."""
 
+import math
+import re
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any, Self
@@ -17,6 +19,7 @@ from pcbbench.models.detector import LOWEST_SCORE, MOST_DETECTIONS, Batch, Detec
 
 LOSS_GAINS = SimpleNamespace(box=7.5, cls=0.5, dfl=1.5)
 NMS_IOU = 0.7
+FIRST_REACH = 1.5  # cells from a box's centre to its edges
 
 Layer = tuple[int | list[int], nn.Module]  # the layers that feed it (-1 is the one before), and the module
 
@@ -54,6 +57,18 @@ class Yolo(Detector):
             max_time_img=float("inf"),  # past its time limit it returns nothing for the remaining images
             end2end=self.graph.end2end,
         )
+
+    def expect_small_boxes(self) -> None:
+        """Stock heads first guess boxes 15 cells wide, and their loss weighs a defect by its overlap to the sixth power.
+
+        That is next to nothing for one below 20 px, so a short run would learn it as background.
+        """
+        head = self.graph.model[-1]
+        if isinstance(head, Detect):
+            bins = torch.arange(head.reg_max) * math.log(FIRST_REACH / (1 + FIRST_REACH))  # geometric, with that mean
+            for name, bias in head.named_parameters():
+                if re.fullmatch(r"(one2one_)?cv2\.(\d\.2|logits)\.bias", name):
+                    bias.data.copy_(bins.repeat(4))
 
     def fuse(self) -> Self:
         self.graph.eval().fuse(verbose=False)

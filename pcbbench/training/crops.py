@@ -27,7 +27,7 @@ class CropRegime(Regime):
         self.shapes = [(phase.batch, phase.size) for phase in recipe.phases for _ in range(phase.steps)]
         self.updates = set(range(len(self)))
         self.validations = {(len(self) * (n + 1) - 1) // recipe.validations for n in range(recipe.validations)}
-        self.average = (recipe.ema, 1)
+        self.average = (0, 1)  # none: the learning rate falls to zero, which does the same
 
     def example(self, step: int, slot: int) -> Example:
         rng = random.Random(f"{self.seed} {step} {slot}")
@@ -48,7 +48,7 @@ class CropRegime(Regime):
         for weight in model.parameters():
             if weight.ndim < 2:
                 vectors.append(weight)
-            elif self.recipe.muon and min(len(weight), weight[0].numel()) >= SMALLEST_MATRIX:
+            elif min(len(weight), weight[0].numel()) >= SMALLEST_MATRIX:
                 matrices.append(weight)
             else:
                 thin.append(weight)
