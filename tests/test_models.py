@@ -56,6 +56,15 @@ def test_stock_parameter_counts(name, count):
     assert sum(weight.numel() for weight in find_model(name).build(6).parameters()) == count
 
 
+@pytest.mark.parametrize("name", ["yolov10n", "yolov8n", "yolo-bfrv", "yolov8s-gtadh"])
+def test_a_small_defect_is_a_target_from_the_first_step(name):
+    batch = Batch(torch.rand(2, 3, 64, 64), torch.tensor([[0, 1, 20, 20, 34, 34.0]]))
+    model = find_model(name).build(6).train()
+    assert model.loss(batch)["box"] < 0.01, "the stock start all but ignores it"
+    model.expect_small_boxes()
+    assert model.loss(batch)["box"] > 0.1
+
+
 def test_attention_is_counted_like_its_matrix_products():
     class Attention(nn.Module):
         def forward(self, x):

@@ -59,7 +59,7 @@ class Yolo(Detector):
         )
 
     def expect_small_boxes(self) -> None:
-        """Stock heads first guess boxes 15 cells wide, and their loss weighs a defect by its overlap to the sixth power.
+        """Stock heads first guess boxes 15 cells wide, and the loss weighs a defect by its IoU to the sixth power.
 
         That is next to nothing for one below 20 px, so a short run would learn it as background.
         """

@@ -18,8 +18,8 @@ class Profile:
     timing_rounds: int = 20
 
 
-QUICK = CropRecipe((Phase(96, 32, 450), Phase(224, 8, 400), Phase(640, 2, 40)), validations=2)
-DEMO = CropRecipe((Phase(96, 16, 250), Phase(224, 4, 80), Phase(320, 2, 30)), validations=2)
+QUICK = CropRecipe((Phase(64, 48, 450), Phase(128, 16, 250), Phase(224, 8, 300), Phase(640, 2, 50)))
+DEMO = CropRecipe((Phase(64, 32, 160), Phase(224, 4, 60), Phase(320, 2, 20)))
 SMOKE = CropRecipe((Phase(64, 2, 2), Phase(96, 2, 2)), validations=1)
 
 # From the best evidence to the weakest.

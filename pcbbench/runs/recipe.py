@@ -14,13 +14,13 @@ class CropRecipe(Struct, frozen=True, tag="crops", forbid_unknown_fields=True):
     """Crops around defects at the test scale, growing to whole images."""
 
     phases: tuple[Phase, ...]
-    lr: float = 4e-3
+    lr: float = 8e-3
     momentum: float = 0.9
     weight_decay: float = 0.05
     warmup_steps: int = 50
     decay_share: float = 0.6  # of the steps, over which the learning rate falls to zero
     defect_share: float = 0.85  # of the crops; the others lie anywhere
-    validations: int = 4
+    validations: int = 2
 
     def scaled(self, budget: float) -> "CropRecipe":
         phases = tuple(replace(phase, steps=max(1, round(phase.steps * budget))) for phase in self.phases)
