@@ -26,7 +26,8 @@ def ranked_scores(detections):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_it_trains_and_predicts_the_same_when_fused_and_reloaded(name, tmp_path):
+def test_it_trains_and_predicts_the_same_when_fused_and_reloaded(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("pcbbench.models.yolo.LOWEST_SCORE", 0)  # an untrained model is sure of nothing
     torch.manual_seed(0)
     model = place(find_model(name).build(6), CPU).train()
     untrained = copy.deepcopy(model)

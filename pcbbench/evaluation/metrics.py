@@ -13,9 +13,9 @@ class Scores(Struct, frozen=True):
 
     precision: float
     recall: float
-    f1: float
     map50: float
     map50_95: float
+    f1: float
 
 
 class Evaluation(Struct, frozen=True):
@@ -69,4 +69,4 @@ def _f1(precision: np.ndarray | float, recall: np.ndarray | float) -> np.ndarray
 
 
 def _scores(precision: float, recall: float, map50: float, map50_95: float) -> Scores:
-    return Scores(*np.array([precision, recall, _f1(precision, recall), map50, map50_95]).tolist())
+    return Scores(*np.array([precision, recall, map50, map50_95, _f1(precision, recall)]).tolist())
