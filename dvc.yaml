@@ -21,9 +21,9 @@ stages:
     - quick-deeppcb-published-aeb-yolov8-dee-s0
     - quick-hripcb-by-board-aeb-yolo11n-s0
     - quick-hripcb-by-board-aeb-yolov10n-amba-s0
-    - quick-hripcb-by-board-aeb-yolov5n-s0
     - quick-hripcb-by-board-aeb-yolov10n-bifpn-s0
     - quick-hripcb-by-board-aeb-yolov10n-amba-bifpn-s0
+    - quick-hripcb-by-board-aeb-yolov5n-s0
     - quick-hripcb-by-board-aeb-yolo12n-s0
     - quick-hripcb-by-board-aeb-yolov8n-s0
     - quick-hripcb-by-board-aeb-yolov10n-easpp-s0
@@ -131,7 +131,7 @@ stages:
         cache: false
         persist: true
   prepare-quick-hripcb-by-board-aeb:
-    cmd: pcbbench stage prepare quick 1 hripcb by-board aeb --seeds 1 --model yolov10n --model yolo-aeb --model yolo11n --model yolov10n-amba --model yolov5n --model yolov10n-bifpn --model yolov10n-amba-bifpn --model yolo12n --model yolov8n --model yolov10n-easpp --model yolov10n-amba-easpp --model yolov10n-aspf --model yolo-bfrv --model yolov10n-easpp-bifpn --model yolo-aeb-100 --model yolo-aeb-010 --model yolo-aeb-001 --model yolo-aeb-110 --model yolo-aeb-101 --model yolo-aeb-011 --model yolo-aeb-111 --model yolov6n --model yolov7-tiny --model mobilevit-yolo --model hat-yolov8 --model rt-detr --model yolov8-dee --model faster-rcnn
+    cmd: pcbbench stage prepare quick 1 hripcb by-board aeb --seeds 1 --model yolov10n --model yolo-aeb --model yolo11n --model yolov10n-amba --model yolov10n-bifpn --model yolov10n-amba-bifpn --model yolov5n --model yolo12n --model yolov8n --model yolov10n-easpp --model yolov10n-amba-easpp --model yolov10n-aspf --model yolo-bfrv --model yolov10n-easpp-bifpn --model yolo-aeb-100 --model yolo-aeb-010 --model yolo-aeb-001 --model yolo-aeb-110 --model yolo-aeb-101 --model yolo-aeb-011 --model yolo-aeb-111 --model yolov6n --model yolov7-tiny --model mobilevit-yolo --model hat-yolov8 --model rt-detr --model yolov8-dee --model faster-rcnn
     deps:
     - store/datasets/hripcb/dataset.json
     - pcbbench
@@ -154,13 +154,13 @@ stages:
     - store/index/jobs/quick-hripcb-by-board-aeb-yolov10n-amba-s0.json:
         cache: false
         persist: true
-    - store/index/jobs/quick-hripcb-by-board-aeb-yolov5n-s0.json:
-        cache: false
-        persist: true
     - store/index/jobs/quick-hripcb-by-board-aeb-yolov10n-bifpn-s0.json:
         cache: false
         persist: true
     - store/index/jobs/quick-hripcb-by-board-aeb-yolov10n-amba-bifpn-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-hripcb-by-board-aeb-yolov5n-s0.json:
         cache: false
         persist: true
     - store/index/jobs/quick-hripcb-by-board-aeb-yolo12n-s0.json:
@@ -299,9 +299,9 @@ stages:
     - store/index/scored/quick-hripcb-by-board-aeb-yolo-aeb-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolo11n-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolov10n-amba-s0.json
-    - store/index/scored/quick-hripcb-by-board-aeb-yolov5n-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolov10n-bifpn-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolov10n-amba-bifpn-s0.json
+    - store/index/scored/quick-hripcb-by-board-aeb-yolov5n-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolo12n-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolov8n-s0.json
     - store/index/scored/quick-hripcb-by-board-aeb-yolov10n-easpp-s0.json

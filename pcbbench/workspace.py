@@ -3,10 +3,33 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from pcbbench.errors import PcbbenchError
+
+STORE_IGNORES = {
+    ".gitignore": "*\n",
+    ".dvcignore": "/datasets/*/*/\n/pixels/\n/runs/\n/splits/\n",  # DVC would walk them on every command
+}
+
 
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+
+    @classmethod
+    def around(cls, folder: Path) -> "Workspace":
+        """The workspace whose results or store `folder` lies in; otherwise `folder` itself."""
+        for outer in map(cls, folder.parents):
+            if outer.index.is_dir() and (folder.is_relative_to(outer.results) or folder.is_relative_to(outer.store)):
+                return outer
+        return cls(folder)
+
+    def claim_store(self) -> None:
+        if any(self.store.glob("*")) and not (self.index.is_dir() or self.datasets.is_dir()):
+            raise PcbbenchError(f"{self.store} belongs to another project; run pcbbench in a folder of its own")
+        self.index.mkdir(parents=True, exist_ok=True)
+        for name, patterns in STORE_IGNORES.items():
+            if not (self.store / name).exists():
+                (self.store / name).write_text(patterns)
 
     @property
     def store(self) -> Path:
@@ -36,5 +59,9 @@ class Workspace:
     def measurements(self) -> Path:
         return self.store / "measurements"
 
+    @property
+    def datasets(self) -> Path:
+        return self.store / "datasets"
+
     def dataset(self, name: str) -> Path:
-        return self.store / "datasets" / name
+        return self.datasets / name

@@ -17,7 +17,7 @@ CPU = torch.device("cpu")
 # At 640 px and 80 classes, from each model's own README.
 PUBLISHED_GFLOPS = {
     **{"yolov5n": 7.7, "yolov5s": 24.0, "yolov8n": 8.7, "yolov8s": 28.6, "yolov10n": 6.7, "yolov10s": 21.6},
-    **{"yolo11n": 6.5, "yolo11s": 21.5, "yolov7": 104.7, "rt-detr": 110},
+    **{"yolo11n": 6.5, "yolo11s": 21.5, "yolov7": 104.7},
 }
 
 

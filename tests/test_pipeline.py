@@ -11,7 +11,8 @@ import sysconfig
 import pandas as pd
 import pytest
 
-from pcbbench.files import sha256
+from pcbbench.files import sha256, write_bytes
+from pcbbench.pipeline.execute import occupy
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.plan import Options, make_plan
 from pcbbench.workspace import Workspace
@@ -29,6 +30,8 @@ def log(line):
 def watch(event, arguments):
     if event == "import" and arguments[0] == "torch":
         log("torch")
+        if "KILL_ON_TORCH" in os.environ and "train" in sys.argv:
+            os.kill(os.getpid(), 9)
     if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
         if "127.0.0.1" not in str(arguments):
             log(f"network {arguments}")
@@ -100,8 +103,9 @@ def test_finished_work_is_not_done_again(shell, demo, command):
     assert "torch" not in result.events and "stage train" not in result.stdout + result.stderr
 
 
-def test_table_finds_the_evidence_without_torch(shell, demo):
-    result = shell(demo[0], "pcbbench", "table", "--paper", "aeb", "--table", "2", "--format", "csv")
+@pytest.mark.parametrize("subfolder", [".", RESULTS])
+def test_table_finds_the_evidence_without_torch(shell, demo, subfolder):
+    result = shell(demo[0] / subfolder, "pcbbench", "table", "--paper", "aeb", "--table", "2", "--format", "csv")
     assert result.stdout == (demo[0] / RESULTS / "table2.csv").read_text()
     assert result.events == ["started"]
 
@@ -116,6 +120,7 @@ def test_a_result_of_other_data_is_not_shown(shell, demo, tmp_path):
     result = shell(tmp_path, "pcbbench", "table", "--paper", "aeb", "--format", "csv")
     rows = pd.read_csv(io.StringIO(result.stdout))
     assert set(rows.status) == {"not run"} and rows.note[rows.model == "yolo-aeb"].str.contains("out of date").all()
+    assert (tmp_path / RESULTS / "table2.csv").read_text() == (demo[0] / RESULTS / "table2.csv").read_text()
 
 
 def test_a_failed_run_leaves_the_others_their_table(shell, demo, tmp_path):
@@ -123,6 +128,7 @@ def test_a_failed_run_leaves_the_others_their_table(shell, demo, tmp_path):
     [job] = make_plan(Options("demo", budget=0.005, models=("yolov8n",))).jobs
     folder = Experiment(Workspace(tmp_path), job.setting).folder(job)
     folder.checkpoint.mkdir(parents=True)  # unreadable as a file
+    shutil.rmtree(tmp_path / "store/pixels")
     result = shell(tmp_path, "pcbbench", *DEMO, "--models", "yolov8n,yolov10n")
     rows = pd.read_csv(tmp_path / RESULTS / "table2.csv").set_index("model")
     assert result.returncode == 1 and "YOLO-AEB Table 2" in result.stdout
@@ -144,10 +150,22 @@ def test_a_dry_run_and_an_empty_table_change_nothing(shell, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_another_projects_pipeline_is_left_alone(shell, tmp_path):
-    (tmp_path / "dvc.yaml").write_text("stages: {}\n")
+def test_a_killed_run_is_a_failed_one(shell, tmp_path):
+    result = shell(tmp_path, "pcbbench", *DEMO, "--models", "yolov10n", "--table", "2", KILL_ON_TORCH="1")
+    assert result.returncode == 1 and "yolov10n: its process ended without a message" in result.stdout
+
+
+def test_a_second_plan_is_refused_while_one_runs(shell, tmp_path):
+    with occupy(Workspace(tmp_path)):
+        assert "another `pcbbench run-all`" in shell(tmp_path, "pcbbench", *DEMO).stderr
+    assert not (tmp_path / "dvc.yaml").exists()
+
+
+@pytest.mark.parametrize("name", ["dvc.yaml", "store/.gitignore"])
+def test_another_projects_files_are_left_alone(shell, tmp_path, name):
+    write_bytes(tmp_path / name, b"theirs")
     assert "belongs to another project" in shell(tmp_path, "pcbbench", *DEMO).stderr
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["stages: {}\n"]
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["theirs"]
 
 
 @pytest.mark.parametrize(

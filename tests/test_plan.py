@@ -44,6 +44,16 @@ def test_only_the_paper_profile_leaks_by_default():
     assert {job.seed for job in make_plan(Options("paper")).jobs} == {0, 1, 2}
 
 
+def test_a_leaking_split_and_a_changed_budget_are_stated(tmp_path):
+    def caveat(table, budget):
+        [setting] = make_plan(Options("paper", "aeb", table, budget=budget)).settings
+        return Experiment(Workspace(tmp_path), setting).caveat
+
+    assert "copies of the test images" in caveat(table=2, budget=1)
+    assert "does not rule" in caveat(table=3, budget=0.5)
+    assert caveat(table=3, budget=1) == ""
+
+
 def test_a_model_outside_the_table_joins_a_comparison():
     plan = make_plan(Options(paper="aeb", table=3, models=("yolov10n", "yolov10s")))
     assert [(job.model, job.extra) for job in plan.jobs] == [("yolov10n", False), ("yolov10s", True)]

@@ -5,6 +5,7 @@ import pytest
 
 from pcbbench.data.dataset import Dataset
 from pcbbench.data.prepared import Split
+from pcbbench.data.splits import SplitSpec
 from pcbbench.evaluation.metrics import Evaluation, Scores
 from pcbbench.papers.paper import load_paper
 from pcbbench.reporting.evidence import Evidence, Outcome
@@ -24,7 +25,8 @@ def outcome(*seeds, classes=("spur",)):
 def sheet(number, outcomes, dataset="hripcb", images=693, classes=("spur",)):
     paper = load_paper("aeb")
     evidence = Evidence(Setting("quick", 1, dataset, "by-board", "aeb"), paper, "", outcomes=outcomes)
-    evidence.dataset, evidence.split = Dataset(dataset, classes, (None,) * images, 693), Split("", None, classes, {})
+    evidence.dataset = Dataset(dataset, classes, (None,) * images, 693)
+    evidence.split = Split("", SplitSpec(dataset, "by-board", 0.2, ()), classes, {})
     return build_sheet(paper.table(number), evidence)
 
 
@@ -54,6 +56,11 @@ def test_classes_find_their_rows_in_either_dataset():
     rows = read(sheet(1, {"yolo-aeb": outcome(0.5, classes=classes)}, "deeppcb", classes=classes), "class")
     assert rows.index[rows.status == "ok"].tolist() == ["Open circuit", "Spur", "pin-hole", "All"]
     assert len(rows) == 8 and pd.isna(rows.paper_map50["pin-hole"])
+
+
+def test_rows_with_fewer_seeds_are_named():
+    text = as_text([sheet(2, {"yolo-aeb": outcome(0.5, 0.7), "yolov8n": outcome(0.6)})])
+    assert "One seed: yolov8n." in text and "Means over 2 seeds: yolo-aeb." in text
 
 
 def test_the_best_measured_value_is_bold():

@@ -67,9 +67,15 @@ def show_table(
     sheets = best_sheets(workspace, Options(profile, paper, table, dataset, split, budget), paper)
     typer.echo(render(sheets), nl=False)
     for sheet in sheets:
-        refresh_files(sheet, workspace.results / sheet.evidence.setting.folder)
+        folder = workspace.results / sheet.evidence.setting.folder
+        if sheet.is_measured:
+            refresh_files(sheet, folder)
+        elif sheet.csv_path(folder).exists():
+            say(f"{sheet.csv_path(folder)} is left as it is: the store has no current run for it.")
     if not any(sheet.is_measured for sheet in sheets):
-        say(f"Nothing here is measured yet: run `pcbbench run-all --paper {paper}`, or try `--profile demo`.")
+        say(
+            f"Nothing is measured in {workspace.root}: run `pcbbench run-all --paper {paper}`, or try `--profile demo`."
+        )
 
 
 @app.command("fetch")
@@ -83,8 +89,10 @@ def fetch_dataset(
     from pcbbench.data.sources.fetch import fetch
 
     source = choose("dataset", name, {name: entry.source for name, entry in DATASETS.items() if entry.source})
+    workspace = current_workspace()
+    workspace.claim_store()
     with show_progress() as progress:
-        dataset = fetch(current_workspace(), source(), origin, partial, progress)
+        dataset = fetch(workspace, source(), origin, partial, progress)
     images = dataset.coverage if dataset.is_partial else f"{len(dataset.images):,}"
     typer.echo(f"{name}: {images} images, {sum(len(image.boxes) for image in dataset.images):,} boxes")
 

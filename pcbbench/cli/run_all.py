@@ -7,7 +7,7 @@ from pcbbench.cli.terminal import current_workspace, duration, say, show_progres
 from pcbbench.errors import PcbbenchError
 from pcbbench.pipeline.estimate import Estimate, estimate
 from pcbbench.pipeline.evidence import gather
-from pcbbench.pipeline.execute import repro, salvage, set_up
+from pcbbench.pipeline.execute import occupy, repro, salvage, set_up
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.plan import Options, Plan, make_plan
 from pcbbench.reporting.formats import as_text
@@ -23,12 +23,13 @@ def run_plan(options: Options, device: str, dry_run: bool) -> None:
     typer.echo(_describe(plan, estimate(workspace, plan)), err=not dry_run)
     if dry_run:
         return
-    with show_progress() as progress:
-        set_up(workspace, plan, device, progress)
-    succeeded = repro(workspace)
-    if not succeeded:
+    with occupy(workspace):
         with show_progress() as progress:
-            salvage(workspace, plan, device, progress)
+            set_up(workspace, plan, device, progress)
+        succeeded = repro(workspace)
+        if not succeeded:
+            with show_progress() as progress:
+                salvage(workspace, plan, device, progress)
     evidence = {setting: gather(Experiment(workspace, setting)) for setting in dict(plan.tables)}
     typer.echo(as_text([build_sheet(table, evidence[setting]) for setting, table in plan.tables]), nl=False)
     for setting in evidence:

@@ -15,7 +15,7 @@ LOG_SECONDS = 20  # between lines of progress, where there is no terminal to dra
 
 
 def current_workspace() -> Workspace:
-    return Workspace(Path.cwd())
+    return Workspace.around(Path.cwd())
 
 
 def say(message: str) -> None:

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from pcbbench.data.render import decode
 from pcbbench.files import read_json
-from pcbbench.fingerprint import fingerprint
 from pcbbench.inference.latency import time_models
 from pcbbench.inference.size import model_size
 from pcbbench.inference.trained import load_trained
 from pcbbench.models.registry import find_model
 from pcbbench.progress import Progress
-from pcbbench.runs.costs import Cost, Measurement
+from pcbbench.runs.costs import Cost, Measurement, measuring_code
 from pcbbench.runs.run import Record
 from pcbbench.runs.store import RunFolder
 from pcbbench.training.device import find_device
@@ -30,7 +29,7 @@ def measure_runs(
         progress("counting FLOPs", len(sizes), len(folders))
     times = time_models(models, decode(image.read_bytes()), long_side, rounds, device, progress)
     return Measurement(
-        code=fingerprint(__name__, within=("pcbbench.inference",)),
+        code=measuring_code(),
         device=device_name,
         runtime=f"PyTorch fp32, batch 1, {long_side} px",
         hardware=describe_hardware(device),

@@ -11,13 +11,9 @@ from pcbbench.pipeline.plan import Options, default_split
 from pcbbench.pipeline.profiles import PROFILES
 from pcbbench.reporting.evidence import Evidence, Outcome
 from pcbbench.reporting.sheet import Sheet, build_sheet
-from pcbbench.runs.costs import Measurement, ModuleSizes
+from pcbbench.runs.costs import Measurement, ModuleSizes, measuring_code
 from pcbbench.runs.setting import Job, Setting
 from pcbbench.workspace import Workspace
-
-
-def measuring_code() -> str:
-    return fingerprint("pcbbench.inference.measure", within=("pcbbench.inference",))
 
 
 def module_code() -> str:
@@ -26,7 +22,7 @@ def module_code() -> str:
 
 def gather(experiment: Experiment) -> Evidence:
     index = Index(experiment.workspace)
-    evidence = Evidence(experiment.setting, experiment.paper, experiment.profile.caveat)
+    evidence = Evidence(experiment.setting, experiment.paper, experiment.caveat)
     if (path := index.file(*MODULE_SIZES)).exists() and (sizes := read_json(path, ModuleSizes)).code == module_code():
         evidence.module_params = sizes.params
     if not experiment.has_data:
@@ -83,7 +79,6 @@ def _fits(setting: Setting, options: Options) -> bool:
 def _weakness(setting: Setting, table: Table) -> tuple[object, ...]:
     return (
         setting.dataset == "generated",
-        setting.budget < 1,  # a trial run does not hide a whole one
         list(PROFILES).index(setting.profile),
         setting.dataset != table.dataset,
         setting.split != default_split(PROFILES[setting.profile], setting.dataset),

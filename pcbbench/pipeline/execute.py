@@ -4,6 +4,10 @@ import os
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
 
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.scoring import stored_scores
@@ -17,11 +21,27 @@ from pcbbench.progress import Progress
 from pcbbench.workspace import Workspace
 
 DVC_CONFIG = "[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n"
-STORE_DVCIGNORE = "/datasets/*/*/\n/pixels/\n/runs/\n/splits/\n"  # DVC would walk them on every command
+
+
+@contextmanager
+def occupy(workspace: Workspace) -> Iterator[None]:
+    """One plan at a time: a second would replace `dvc.yaml`, and spoil the first one's timings."""
+    path = workspace.root / "dvc.yaml"
+    if path.exists() and not path.read_bytes().startswith(MARK.encode()):
+        raise PcbbenchError(f"{path} belongs to another project; run pcbbench in a folder of its own")
+    workspace.claim_store()
+    try:
+        held = FileLock(workspace.store / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise PcbbenchError(f"another `pcbbench run-all` is at work in {workspace.root}; wait for it") from None
+    with held:
+        yield
 
 
 def set_up(workspace: Workspace, plan: Plan, device: str, progress: Progress) -> None:
-    _write_project(workspace, dvc_yaml(workspace, plan, device))
+    write_bytes(workspace.root / "dvc.yaml", dvc_yaml(workspace, plan, device).encode())
+    if not (config := workspace.root / ".dvc" / "config").exists():
+        write_bytes(config, DVC_CONFIG.encode())
     for dataset in dict.fromkeys(setting.dataset for setting in plan.settings):
         stages.fetch_dataset(workspace, dataset, progress)  # before DVC, so that having no data ends it in one line
     _forget_missing_work(workspace, plan)
@@ -38,21 +58,15 @@ def repro(workspace: Workspace) -> bool:
 def salvage(workspace: Workspace, plan: Plan, device: str, progress: Progress) -> None:
     """After a failed run DVC skips these stages, but the other runs deserve their tables."""
     for setting in dict(plan.tables):
-        experiment = Experiment(workspace, setting)
-        stages.measure(experiment, device, progress)
+        experiment, jobs = Experiment(workspace, setting), plan.jobs_of(setting)
+        for job in jobs:
+            experiment.folder(job).note_silent_death()
+        with suppress(PcbbenchError):  # if it is what failed, DVC has shown why
+            stages.measure(experiment, device, progress)
         stages.write_tables(experiment, [table.number for table in plan.tables_of(setting)], progress)
-        stages.draw_figures(experiment, progress)
-
-
-def _write_project(workspace: Workspace, stages_text: str) -> None:
-    path = workspace.root / "dvc.yaml"
-    if path.exists() and not path.read_bytes().startswith(MARK.encode()):
-        raise PcbbenchError(f"{path} belongs to another project; run pcbbench in a folder of its own")
-    write_bytes(path, stages_text.encode())
-    if not (config := workspace.root / ".dvc" / "config").exists():
-        write_bytes(config, DVC_CONFIG.encode())
-    write_bytes(workspace.store / ".dvcignore", STORE_DVCIGNORE.encode())
-    write_bytes(workspace.store / ".gitignore", b"*\n")
+        if jobs:
+            with suppress(PcbbenchError):
+                stages.draw_figures(experiment, progress)
 
 
 def _forget_missing_work(workspace: Workspace, plan: Plan) -> None:

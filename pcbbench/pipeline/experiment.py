@@ -53,6 +53,16 @@ class Experiment:
         )
 
     @property
+    def caveat(self) -> str:
+        """What a reader must know before holding its scores against printed ones."""
+        sentences = [self.profile.caveat]
+        if not self.profile.recipe and self.setting.budget != 1:
+            sentences.append("At this budget it is not the paper's recipe, and does not rule on the printed values.")
+        if self.setting.split == "published" and self.spec.operations:
+            sentences.append("In this split, augmented copies of the test images are in training.")
+        return " ".join(filter(None, sentences))
+
+    @property
     def has_data(self) -> bool:
         return dataset_index(self.workspace, self.setting.dataset).exists()
 

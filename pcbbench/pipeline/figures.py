@@ -33,7 +33,7 @@ ADAPTIVE = "yolo-aeb"
 
 def write_figures(experiment: Experiment, progress: Progress) -> None:
     """Replace the setting's figures with those of its current runs."""
-    folder, evidence = experiment.results / "figures", gather(experiment)
+    folder, evidence = experiment.figures, gather(experiment)
     for path in [*folder.glob("*.png"), *folder.glob("*.pdf")]:
         path.unlink()
     if not evidence.split:

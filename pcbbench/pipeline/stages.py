@@ -11,13 +11,13 @@ from pcbbench.data.sources.fetch import fetch
 from pcbbench.evaluation.coco import ground_truth
 from pcbbench.evaluation.scoring import score_run, stored_scores
 from pcbbench.files import digest, read_json, write_json
-from pcbbench.pipeline.evidence import gather, measuring_code, module_code
+from pcbbench.pipeline.evidence import gather, module_code
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import MODULE_SIZES, Index, Prepared, Ticket
 from pcbbench.progress import Progress
 from pcbbench.reporting.output import save_csv, save_plot
 from pcbbench.reporting.sheet import build_sheet
-from pcbbench.runs.costs import Measurement, ModuleSizes
+from pcbbench.runs.costs import Measurement, ModuleSizes, measuring_code
 from pcbbench.runs.setting import Job
 from pcbbench.runs.store import SCORED_PARTS
 from pcbbench.workspace import Workspace
@@ -109,6 +109,7 @@ def draw_figures(experiment: Experiment, progress: Progress) -> None:
     from pcbbench.pipeline.figures import write_figures
 
     experiment.figures.mkdir(parents=True, exist_ok=True)  # DVC expects it, even where the runs allow no figure
+    prepare(experiment.workspace, experiment.dataset, experiment.spec, progress)  # a user may have freed the disk
     write_figures(experiment, progress)
 
 

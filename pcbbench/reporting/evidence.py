@@ -46,4 +46,6 @@ class Evidence:
         setting, dataset = self.setting, self.dataset
         partial = f" ({dataset.coverage} images)" if dataset and dataset.is_partial else ""
         budget = f" at budget {setting.budget:g}" if setting.budget != 1 else ""
-        return f"{setting.dataset}{partial}, {setting.split} split, {setting.profile} profile{budget}"
+        most = self.split and self.split.spec.most_per_part
+        cut = f" cut to {most} images a part" if most else ""
+        return f"{setting.dataset}{partial}, {setting.split} split{cut}, {setting.profile} profile{budget}"

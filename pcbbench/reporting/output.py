@@ -21,10 +21,9 @@ def save_plot(sheet: Sheet, folder: Path) -> None:
 
 
 def refresh_files(sheet: Sheet, folder: Path) -> None:
-    """Bring the CSV and its plot up to date. A table with no measurements gets no new files."""
+    """Bring the CSV and its plot up to date."""
+    save_csv(sheet, folder)
     csv = sheet.csv_path(folder)
-    if sheet.is_measured or csv.exists():
-        save_csv(sheet, folder)
-        plot = csv.with_suffix(".png")
-        if not plot.exists() or plot.stat().st_mtime_ns < csv.stat().st_mtime_ns:
-            save_plot(sheet, folder)
+    plot = csv.with_suffix(".png")
+    if not plot.exists() or plot.stat().st_mtime_ns < csv.stat().st_mtime_ns:
+        save_plot(sheet, folder)

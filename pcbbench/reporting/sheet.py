@@ -55,8 +55,7 @@ class Sheet:
         evidence, notes = self.evidence, []
         if self.is_measured and self.table.models:
             notes.append(evidence.caveat)
-            if (seeds := self.frame.seeds.dropna().unique().tolist()) != [1]:
-                notes.append(f"Means over {' or '.join(map(str, sorted(seeds)))} seeds.")
+            notes += _seed_notes(self.frame)
             if "fps" in self.table.columns and evidence.measurement:
                 notes.append(f"FPS: image to boxes; {evidence.measurement.runtime}; {evidence.measurement.hardware}.")
         for note, names in self.frame[self.frame.note != ""].groupby("note", sort=False)[self.name_column]:
@@ -82,6 +81,15 @@ def build_sheet(table: Table, evidence: Evidence) -> Sheet:
     frame["note"] = [note if isinstance(note, str) else "" for note in frame.note]
     frame = frame.assign(other_data=_other_data(table, evidence), paper=evidence.paper.id, table=table.number)
     return Sheet(table, evidence, frame)
+
+
+def _seed_notes(frame: pd.DataFrame) -> list[str]:
+    models_by_seeds = frame.groupby("seeds").model.unique()
+    return [
+        ("One seed" if seeds == 1 else f"Means over {seeds} seeds")
+        + (f": {', '.join(models)}." if len(models_by_seeds) > 1 else ".")
+        for seeds, models in models_by_seeds.items()
+    ]
 
 
 def _other_data(table: Table, evidence: Evidence) -> str:

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from pcbbench.fingerprint import fingerprint
+
 
 class Size(Struct, frozen=True):
     params: int
@@ -35,6 +37,10 @@ class Measurement(Struct, frozen=True):
     hardware: str
     costs: dict[str, Cost]  # by run id
     format: int = 1
+
+
+def measuring_code() -> str:
+    return fingerprint("pcbbench.inference.measure", within=("pcbbench.inference",))
 
 
 class ModuleSizes(Struct, frozen=True):

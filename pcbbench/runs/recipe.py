@@ -24,7 +24,7 @@ class CropRecipe(Struct, frozen=True, tag="crops", forbid_unknown_fields=True):
 
     def scaled(self, budget: float) -> "CropRecipe":
         phases = tuple(replace(phase, steps=max(1, round(phase.steps * budget))) for phase in self.phases)
-        return replace(self, phases=phases)
+        return replace(self, phases=phases, warmup_steps=max(1, round(self.warmup_steps * min(budget, 1))))
 
 
 class EpochRecipe(Struct, frozen=True, tag="epochs", forbid_unknown_fields=True):

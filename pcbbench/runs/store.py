@@ -30,6 +30,11 @@ class RunFolder:
     def matches(self, part: Part) -> Path:
         return self.path / f"{part}-matches.npz"
 
+    def note_silent_death(self) -> None:
+        """Call it when no process is at work on the run: one that was killed could leave no word itself."""
+        if self.path.exists() and not (self.record.exists() or self.failure.exists()):
+            write_bytes(self.failure, b"its process ended without a message, as it does when memory runs out\n")
+
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Work on the run alone, and leave word of a failure for the tables."""

@@ -11,6 +11,7 @@ def find_device(name: str) -> torch.device:
     chosen = {"auto": "cuda:0" if len(available) > 1 else "cpu", "cuda": "cuda:0"}.get(name, name)
     if chosen not in available:
         raise PcbbenchError(f"this machine has no device {name!r}; choose --device from {', '.join(available)}")
+    torch.backends.cudnn.allow_tf32 = False  # on by default; what we call fp32 must be fp32
     return torch.device(chosen)
 
 

@@ -1,17 +1,19 @@
-"""From a run's definition to its trained model. A run's id covers this module and the training code it imports."""
+"""From a run's definition to its model and predictions. A run's id covers this and the training code it imports."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
 
+from pcbbench.data.dataset import Part
 from pcbbench.data.prepared import Pixels, Split
-from pcbbench.evaluation.coco import match
+from pcbbench.evaluation.coco import Detection, match
 from pcbbench.evaluation.metrics import Scores, best_threshold, evaluate
 from pcbbench.models.detector import Detector
 from pcbbench.progress import Progress, silent
 from pcbbench.runs.recipe import CropRecipe
 from pcbbench.runs.run import Run
+from pcbbench.runs.store import SCORED_PARTS
 from pcbbench.training.crops import CropRegime
 from pcbbench.training.detect import deployed, detect, place
 from pcbbench.training.device import training_dtype
@@ -45,3 +47,10 @@ def fit(
     tally = Trainer(regime, validate, checkpoint, device, training_dtype(device), progress).fit(model)
     model.load_state_dict(tally.best_weights)
     return model, tally
+
+
+def predictions(
+    model: Detector, split: Split, pixels: Pixels, device: torch.device, progress: Progress
+) -> dict[Part, list[Detection]]:
+    model = deployed(model, device)
+    return {part: detect(model, split.parts[part], pixels, device, progress) for part in SCORED_PARTS}

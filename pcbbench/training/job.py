@@ -12,9 +12,8 @@ from pcbbench.models.registry import find_model
 from pcbbench.progress import Progress
 from pcbbench.runs.run import Record, Run
 from pcbbench.runs.store import SCORED_PARTS, RunFolder
-from pcbbench.training.detect import deployed, detect
 from pcbbench.training.device import training_dtype
-from pcbbench.training.fit import fit
+from pcbbench.training.fit import fit, predictions
 from pcbbench.training.state import save_tensors
 
 LIBRARIES = ("pcbbench", "torch", "torchvision", "ultralytics", "timm", "numpy", "opencv-python", "pycocotools")
@@ -26,9 +25,8 @@ def train(
     model, tally = fit(run, find_model(run.model).build, split, pixels, folder.checkpoint, device, progress)
     save_tensors({name: tensor.cpu() for name, tensor in model.state_dict().items()}, folder.weights)
     write_json(folder.history, tally.history)
-    model = deployed(model, device)
-    for part in SCORED_PARTS:
-        write_json(folder.predictions(part), detect(model, split.parts[part], pixels, device, progress), indent=-1)
+    for part, detections in predictions(model, split, pixels, device, progress).items():
+        write_json(folder.predictions(part), detections, indent=-1)
     files = [folder.weights, folder.history, *map(folder.predictions, SCORED_PARTS)]
     record = Record(
         run,

@@ -23,19 +23,19 @@ def _variant(name: str, gflops: float, *topics: str, **options: object) -> Model
 
 
 def _ablation(modules: tuple[str, ...]) -> Model:
-    gflops = 6.5 + 2.1 * ("easpp" in modules) + 0.7 * ("bifpn" in modules)
+    gflops = 6.5 + 2.1 * ("easpp" in modules) + 0.4 * ("bifpn" in modules)
     return _variant("-".join(["yolov10n", *modules]), gflops, **{module: module in modules for module in MODULES})
 
 
 def _fixed_weights(branches: tuple[int, ...]) -> Model:
     """Its id says which of α, β and γ share the weight."""
     weights = tuple(used / sum(branches) for used in branches)
-    return _variant(f"yolo-aeb-{''.join(map(str, branches))}", 9.3, "fixed", fixed=weights)
+    return _variant(f"yolo-aeb-{''.join(map(str, branches))}", 9.1, "fixed", fixed=weights)
 
 
 MODELS = (
-    _variant("yolo-aeb", 9.3),
-    _variant("yolo-aeb-s", 33, scale="s"),
+    _variant("yolo-aeb", 9.1),
+    _variant("yolo-aeb-s", 31.9, scale="s"),
     *(_ablation(modules) for count in (1, 2) for modules in itertools.combinations(MODULES, count)),
     *(_fixed_weights(branches) for branches in itertools.product((1, 0), repeat=3) if any(branches)),
     _variant("yolov10n-aspf", 8.6, "eca", amba=False, bifpn=False, eca=True),
