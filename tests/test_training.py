@@ -4,6 +4,7 @@ import torch
 from msgspec.structs import replace
 
 from pcbbench.errors import PcbbenchError
+from pcbbench.models.detector import as_input
 from pcbbench.models.registry import find_model
 from pcbbench.papers.paper import load_paper
 from pcbbench.progress import silent
@@ -62,6 +63,15 @@ def test_a_non_finite_loss_fails_the_run(train):
 
     with pytest.raises(PcbbenchError, match="loss became nan"):
         train(RECIPES["crops"], build=broken)
+
+
+def test_a_short_run_leaves_no_trace_of_batchnorms_start(small_split, tmp_path):
+    split, pixels = small_split
+    run = Run("yolov10n", split.id, CropRecipe((Phase(64, 4, 20),), validations=1), 0, "")
+    model, _ = fit(run, YOLO.build, split, pixels, tmp_path / "checkpoint.pt", torch.device("cpu"))
+    stem = model.graph.model[0]
+    outputs = stem.conv(as_input(CropRegime(run.recipe, split.parts["train"], pixels, 0)[19][0]))
+    assert stem.bn.running_var.sum() < 3 * outputs.var((0, 2, 3)).sum()
 
 
 def test_crop_boxes_follow_their_pixels(small_split):

@@ -31,7 +31,9 @@ def distinct_images(split: Split) -> list[Sample]:
 
 
 def one_per_class(split: Split, pixels: Pixels) -> list[Exhibit]:
-    return [exhibit for label in range(len(split.classes)) for exhibit in islice(_defects(split, pixels, label), 1)]
+    """The first defect of the first class, the second of the second and so on, so that the images differ."""
+    firsts = (list(islice(_defects(split, pixels, label), label + 1)) for label in range(len(split.classes)))
+    return [exhibits[-1] for exhibits in firsts if exhibits]
 
 
 def lone_defects(split: Split, pixels: Pixels, side: int, most: int) -> dict[str, np.ndarray]:

@@ -20,7 +20,7 @@ class CropRecipe(Struct, frozen=True, tag="crops", forbid_unknown_fields=True):
     warmup_steps: int = 50
     decay_share: float = 0.6  # of the steps, over which the learning rate falls to zero
     defect_share: float = 0.85  # of the crops; the others lie anywhere
-    validations: int = 2
+    validations: int = 4
 
     def scaled(self, budget: float) -> "CropRecipe":
         phases = tuple(replace(phase, steps=max(1, round(phase.steps * budget))) for phase in self.phases)

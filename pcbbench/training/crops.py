@@ -12,11 +12,13 @@ from pcbbench.data.augment import move_boxes
 from pcbbench.data.prepared import Pixels
 from pcbbench.data.render import FILL
 from pcbbench.data.splits import Sample
+from pcbbench.models.detector import Detector
 from pcbbench.runs.recipe import CropRecipe
 from pcbbench.training.muon import Muon
 from pcbbench.training.regime import Example, Regime
 
 SMALLEST_MATRIX = 16  # rows and columns; thinner weights, such as depthwise kernels, are left to AdamW
+NORM_SHARE, NORM_STEPS = 0.03, (3, 33)  # BatchNorm averages over this share of the steps, within these bounds
 
 
 class CropRegime(Regime):
@@ -28,6 +30,13 @@ class CropRegime(Regime):
         self.updates = set(range(len(self)))
         self.validations = {(len(self) * (n + 1) - 1) // recipe.validations for n in range(recipe.validations)}
         self.average = (0, 1)  # none: the learning rate falls to zero, which does the same
+
+    def adapt(self, model: Detector) -> None:
+        model.expect_small_boxes()
+        # Stock statistics take hundreds of steps to forget their start, which would decide a short run's score.
+        for norm in model.modules():
+            if isinstance(norm, nn.BatchNorm2d):
+                norm.momentum = 1 / min(max(NORM_SHARE * len(self), NORM_STEPS[0]), NORM_STEPS[1])
 
     def example(self, step: int, slot: int) -> Example:
         rng = random.Random(f"{self.seed} {step} {slot}")

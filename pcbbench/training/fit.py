@@ -42,8 +42,7 @@ def fit(
     regime = CropRegime(run.recipe, *feed) if isinstance(run.recipe, CropRecipe) else EpochRegime(run.recipe, *feed)
     torch.manual_seed(run.seed)
     model = place(build(len(split.classes)), device)
-    if isinstance(run.recipe, CropRecipe):  # the papers' recipes start as ultralytics does
-        model.expect_small_boxes()
+    regime.adapt(model)
     tally = Trainer(regime, validate, checkpoint, device, training_dtype(device), progress).fit(model)
     model.load_state_dict(tally.best_weights)
     return model, tally

@@ -46,5 +46,6 @@ def train(
 
 
 def describe_hardware(device: torch.device) -> str:
-    processor = f"{CPUInfo.name()}, {torch.get_num_threads()} threads"
+    threads = torch.get_num_threads()
+    processor = f"{CPUInfo.name()}, {threads} thread{'s' * (threads > 1)}"
     return f"{torch.cuda.get_device_name(device)}; {processor}" if device.type == "cuda" else processor

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from pcbbench.data.prepared import Pixels, scaled_boxes
 from pcbbench.data.splits import Sample
+from pcbbench.models.detector import Detector
 
 Example = tuple[np.ndarray, np.ndarray]  # BGR pixels (height, width, 3), and boxes (n, 5): class, x1, y1, x2, y2
 
@@ -36,6 +37,9 @@ class Regime(torch.utils.data.Dataset, ABC):
     def whole(self, index: int) -> Example:
         pixels = self.pixels[self.samples[index]]
         return pixels, scaled_boxes(self.samples[index], pixels)
+
+    def adapt(self, model: Detector) -> None:
+        """Suit a new model to the regime."""
 
     @abstractmethod
     def example(self, step: int, slot: int) -> Example:

@@ -67,7 +67,7 @@ def _finish(
     footnote(
         figure,
         f"{note} Each map is computed on a whole test image and scaled to its own range. Shown: up to {window} px "
-        f"around the first defect of each class. Boxes: true defects{' of that class' if own_class else ''}.",
+        f"around one defect of each class. Boxes: true defects{' of that class' if own_class else ''}.",
     )
     return figure
 
