@@ -1,6 +1,7 @@
 """Every model in the registry."""
 
 import copy
+from pathlib import Path
 
 import pytest
 import torch
@@ -64,6 +65,13 @@ def test_a_small_defect_is_a_target_from_the_first_step(name):
     assert model.loss(batch)["box"] < 0.01, "the stock start all but ignores it"
     model.expect_small_boxes()
     assert model.loss(batch)["box"] > 0.1
+
+
+def test_the_manual_lists_every_model_and_choice():
+    manual = (Path(__file__).parent.parent / "docs" / "models.md").read_text(encoding="utf-8")
+    for model in MODELS.values():
+        assert f"| `{model.id}` | {model.fidelity} |" in manual
+        assert [choice for choice in model.choices if choice not in manual] == []
 
 
 def test_attention_is_counted_like_its_matrix_products():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from pcbbench.papers.paper import Row, Table
 from pcbbench.reporting.evidence import Evidence
@@ -39,7 +39,8 @@ def tradeoff_plot(evidence: Evidence, cost: str) -> Figure:
     panel.set(xscale="log", xlabel=f"{axis}, log scale", xlim=(cheapest / factor, dearest * factor))
     panel.set(ylabel="mAP50, %", ylim=(worst - room, best + room))
     panel.set_yticks([tick for tick in panel.get_yticks() if max(0, worst - room) <= tick <= min(100, best + room)])
-    panel.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator(), major_formatter="{x:g}")
+    ticks = LogLocator(subs=(1, 2, 5)) if dearest > 4 * cheapest else MaxNLocator(5)
+    panel.xaxis.set(major_locator=ticks, minor_locator=NullLocator(), major_formatter="{x:g}")
     panel.grid()
     if cost == "fps" and evidence.measurement:
         footnote(figure, f"Image to boxes; {evidence.measurement.runtime}; {evidence.measurement.hardware}.")
