@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import EngFormatter
 
 from pcbbench.reporting.formats import COLUMNS
 from pcbbench.reporting.plots.style import BASELINE, OTHER, PAGE, PROPOSED, canvas
@@ -23,6 +24,10 @@ def table_plot(sheet: Sheet) -> Figure:
     colours = [roles.get(model, OTHER) for model in frame.get("model", [""] * len(frame))]
     for panel, name in zip(panels, names, strict=True):
         _draw(panel, sheet, name, colours)
+    if sheet.table.kind == "modules":  # the two sizes are there to be compared
+        stock, proposed, _ = panels
+        proposed.sharex(stock)
+        stock.xaxis.set_major_formatter(EngFormatter())
     labels = zip(frame[sheet.name_column], frame.status, strict=True)
     panels[0].set_yticks(range(len(frame)), [name if status == OK else f"{name} ({status})" for name, status in labels])
     panels[0].set_ylim(len(frame) - 0.4, -0.6)
