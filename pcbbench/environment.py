@@ -20,6 +20,7 @@ def configure_libraries() -> None:
         YOLO_AUTOINSTALL="0",
         YOLO_CONFIG_DIR=platformdirs.user_cache_dir("pcbbench"),
         DVC_NO_ANALYTICS="1",
+        OPENVINO_TELEMETRY_OPTOUT="1",
     )
     os.environ.setdefault("YOLO_VERBOSE", "0")  # it logs to standard output, which is for data
     os.environ.setdefault("OMP_NUM_THREADS", str(cores()))  # ultralytics would make it 1

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pcbbench.data.augment import Change, draw_copies, move_boxes
-from pcbbench.data.contact_sheet import COLOURS, GAP, TILE, write_contact_sheet
+from pcbbench.data.contact_sheet import GAP, TILE, write_contact_sheet
 from pcbbench.data.dataset import Box, Dataset, Image
+from pcbbench.data.drawing import COLOURS
 from pcbbench.data.prepared import Pixels, prepare
 from pcbbench.data.render import FILL, render
 from pcbbench.data.splits import SplitSpec

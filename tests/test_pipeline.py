@@ -2,14 +2,12 @@
 
 import io
 import json
-import os
 import shutil
 import socket
-import subprocess
-import sysconfig
 
 import pandas as pd
 import pytest
+from conftest import DEMO
 
 from pcbbench.files import sha256, write_bytes
 from pcbbench.pipeline.execute import occupy
@@ -17,55 +15,7 @@ from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.plan import Options, make_plan
 from pcbbench.workspace import Workspace
 
-DEMO = ("run-all", "--profile", "demo", "--budget", "0.005")
 RESULTS = "results/demo-x0.005/generated-by-board/aeb"
-# Every Python process of a command loads this. It logs the network calls that it stops, and imports of torch.
-WATCHER = """
-import os, sys
-
-def log(line):
-    with open(os.environ["WATCHER_LOG"], "a") as file:
-        print(line, file=file)
-
-def watch(event, arguments):
-    if event == "import" and arguments[0] == "torch":
-        log("torch")
-        if "KILL_ON_TORCH" in os.environ and "train" in sys.argv:
-            os.kill(os.getpid(), 9)
-    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
-        if "127.0.0.1" not in str(arguments):
-            log(f"network {arguments}")
-            raise OSError("no network")
-
-sys.addaudithook(watch)
-log("started")
-"""
-
-
-@pytest.fixture(scope="module")
-def shell(tmp_path_factory):
-    home = tmp_path_factory.mktemp("watcher")
-    (home / "sitecustomize.py").write_text(WATCHER)
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("YOLO_", "PCBBENCH_"))}
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-
-    def run(folder, *command, **variables):
-        log = home / "log"
-        log.write_text("")
-        environment = inherited | {"PATH": path, "PYTHONPATH": str(home), "WATCHER_LOG": str(log)} | variables
-        result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        result.events = log.read_text().splitlines()
-        return result
-
-    return run
-
-
-@pytest.fixture(scope="module")
-def demo(shell, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a user's $folder")
-    result = shell(folder, "pcbbench", *DEMO)
-    assert result.returncode == 0, result.stderr
-    return folder, result
 
 
 def test_the_demo_fills_its_tables(demo):

@@ -1,6 +1,7 @@
 """The `pcbbench` command. Each command imports what it needs, so that `--help` is instant."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,6 +23,7 @@ TableNumber = Annotated[int | None, typer.Option("--table", help="Only this tabl
 Dataset = Annotated[str | None, typer.Option(help="hripcb, deeppcb or generated, for every table.", metavar="NAME")]
 Split = Annotated[str | None, typer.Option(help="published, by-image or by-board.", metavar="NAME")]
 Budget = Annotated[float | None, typer.Option(help="Multiplies the number of training samples.", metavar="X")]
+RunName = Annotated[str, typer.Argument(help="A run's id, or the id of a model that has one run.")]
 
 
 @app.command("run-all")
@@ -103,6 +105,32 @@ def list_models(as_json: Annotated[bool, typer.Option("--json", help="Print JSON
     from pcbbench.cli.models import print_models
 
     print_models(as_json)
+
+
+@app.command("predict")
+def predict_images(
+    run: RunName,
+    images: Annotated[list[Path], typer.Argument(help="Image files, or folders of them.")],
+    style: Annotated[str, typer.Option("--format", help="json or csv.", metavar="NAME")] = "json",
+    confidence: Annotated[float | None, typer.Option(help="By default the best on validation.", metavar="X")] = None,
+    draw: Annotated[Path | None, typer.Option(help="Write annotated pictures here.", metavar="FOLDER")] = None,
+) -> None:
+    """Print the defects that a trained run finds in images."""
+    from pcbbench.cli.predict import predict
+
+    predict(run, images, style, confidence, draw)
+
+
+@app.command("export")
+def export_run(
+    run: RunName,
+    like: Annotated[Path | None, typer.Option(help="An image of the shape to export for.", metavar="IMAGE")] = None,
+    output: Annotated[Path | None, typer.Option(help="By default <model>-<run>.onnx.", metavar="FILE")] = None,
+) -> None:
+    """Write a trained run as an ONNX file, checked against PyTorch box by box."""
+    from pcbbench.cli.predict import export
+
+    export(run, like, output)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from pcbbench.data.drawing import BLACK, FONT, FONT_SCALE, draw_box
 from pcbbench.data.prepared import Pixels, Split, scaled_boxes
 from pcbbench.data.render import fitted_size
 from pcbbench.data.splits import Sample
@@ -14,10 +15,7 @@ from pcbbench.files import write_bytes
 
 ROWS, PLAIN_COLUMNS = 3, 4  # an expanded split has a column for each version instead
 TILE, GAP, CAPTION = 640, 8, 24  # pixels
-# Okabe and Ito's colour-blind-safe palette, as BGR, without its green and black, which boards would hide.
-COLOURS = ((0, 159, 230), (233, 180, 86), (66, 228, 240), (167, 121, 204), (0, 94, 213), (178, 114, 0))
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.45
+WHITE = (255, 255, 255)
 
 
 def write_contact_sheet(split: Split, pixels: Pixels, path: Path) -> None:
@@ -46,14 +44,8 @@ def _rows(samples: Sequence[Sample]) -> list[list[Sample]]:
 
 def _tile(sample: Sample, pixels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     tile = cv2.resize(np.ascontiguousarray(pixels), fitted_size(sample.width, sample.height, TILE))
-    for label, x1, y1, x2, y2 in scaled_boxes(sample, tile).round().astype(int).tolist():
-        colour = COLOURS[label % len(COLOURS)]
-        cv2.rectangle(tile, (x1 - 2, y1 - 2), (x2 + 1, y2 + 1), colour, 2)  # outside the box, to hide none of it
-        (width, height), descent = cv2.getTextSize(classes[label], FONT, FONT_SCALE, 1)
-        left = max(0, min(x1 - 3, tile.shape[1] - width))
-        top = y1 - height - descent - 3 if y1 > height + descent + 3 else y2 + 2
-        cv2.rectangle(tile, (left, top), (left + width, top + height + descent), colour, cv2.FILLED)
-        cv2.putText(tile, classes[label], (left, top + height), FONT, FONT_SCALE, BLACK, 1, cv2.LINE_AA)
+    for label, *corners in scaled_boxes(sample, tile).tolist():
+        draw_box(tile, corners, int(label), classes[int(label)])
     tile = cv2.copyMakeBorder(tile, CAPTION, 0, 0, 0, cv2.BORDER_CONSTANT, value=WHITE)
     cv2.putText(tile, sample.name, (0, CAPTION - 7), FONT, FONT_SCALE, BLACK, 1, cv2.LINE_AA)
     return tile

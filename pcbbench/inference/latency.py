@@ -28,8 +28,7 @@ def time_models(
     """For each model: the network alone, and all the way from the decoded `original` to boxes."""
 
     def prepared() -> torch.Tensor:
-        pixels = next(render(original, [Change()], long_side))
-        return network_input(np.broadcast_to(pixels, (*pixels.shape[:2], 3)), device)
+        return network_input(next(render(original, [Change()], long_side)), device)
 
     def one_turn(model: Detector) -> tuple[float, float]:
         return (

@@ -91,7 +91,10 @@ class FasterRCNN(Detector):
 
     def predict(self, images: Tensor) -> list[Tensor]:
         found = self.regions.postprocess_detections(*self(images), _sizes(images))
-        return [torch.column_stack([boxes, scores, labels - 1]) for boxes, scores, labels in zip(*found, strict=True)]
+        return [
+            torch.cat([boxes, scores[:, None], labels[:, None].float() - 1], dim=1)
+            for boxes, scores, labels in zip(*found, strict=True)
+        ]
 
     def fuse(self) -> Self:
         fold_norms(self.eval())

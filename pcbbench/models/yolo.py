@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
+from torchvision.ops import nms
 from ultralytics.nn.modules import Detect
 from ultralytics.nn.tasks import DetectionModel
 from ultralytics.utils.loss import E2EDetectLoss, v8DetectionLoss
-from ultralytics.utils.nms import non_max_suppression
 from ultralytics.utils.ops import xyxy2xywh
 from ultralytics.utils.torch_utils import initialize_weights
 
@@ -19,6 +19,7 @@ from pcbbench.models.detector import LOWEST_SCORE, MOST_DETECTIONS, Batch, Detec
 
 LOSS_GAINS = SimpleNamespace(box=7.5, cls=0.5, dfl=1.5)
 NMS_IOU = 0.7
+CLASS_OFFSET = 7680  # px; it keeps boxes of different classes from overlapping
 FIRST_REACH = 1.5  # cells from a box's centre to its edges
 
 Layer = tuple[int | list[int], nn.Module]  # the layers that feed it (-1 is the one before), and the module
@@ -48,15 +49,9 @@ class Yolo(Detector):
         return dict(zip(("box", "class", "dfl"), terms / len(batch.images), strict=True))
 
     def predict(self, images: Tensor) -> list[Tensor]:
-        return non_max_suppression(
-            self(images),
-            LOWEST_SCORE,
-            NMS_IOU,
-            multi_label=True,
-            max_det=MOST_DETECTIONS,
-            max_time_img=float("inf"),  # past its time limit it returns nothing for the remaining images
-            end2end=self.graph.end2end,
-        )
+        if self.graph.end2end:
+            return [rows[rows[:, 4] > LOWEST_SCORE] for rows in self(images)]
+        return [suppress_overlaps(rows.T) for rows in self(images)]
 
     def expect_small_boxes(self) -> None:
         """Stock heads first guess boxes 15 cells wide, and the loss weighs a defect by its IoU to the sixth power.
@@ -73,6 +68,14 @@ class Yolo(Detector):
     def fuse(self) -> Self:
         self.graph.eval().fuse(verbose=False)
         return self.eval()
+
+
+def suppress_overlaps(rows: Tensor) -> Tensor:
+    """Multi-label NMS of (predictions, 4 + classes). ultralytics' gives the same, but cannot be exported."""
+    row, label = (rows[:, 4:] > LOWEST_SCORE).nonzero().unbind(1)
+    centres, sizes, scores = rows[row, :2], rows[row, 2:4], rows[row, 4 + label]
+    found = torch.cat([centres - sizes / 2, centres + sizes / 2, scores[:, None], label[:, None].float()], dim=1)
+    return found[nms(found[:, :4] + CLASS_OFFSET * found[:, 5:], scores, NMS_IOU)[:MOST_DETECTIONS]]
 
 
 def build(classes: int, config: str) -> Yolo:

@@ -8,13 +8,11 @@ import torch
 from torch import Tensor
 
 from pcbbench.data.prepared import Pixels
-from pcbbench.data.render import FILL
 from pcbbench.data.splits import Sample
 from pcbbench.evaluation.coco import Detection
 from pcbbench.models.detector import Detector, as_input
 from pcbbench.progress import Progress, silent
-
-STRIDE = 32
+from pcbbench.training.framing import original_corners, padded
 
 
 def place(model: Detector, device: torch.device) -> Detector:
@@ -27,10 +25,7 @@ def deployed(model: Detector, device: torch.device) -> Detector:
 
 
 def network_input(pixels: np.ndarray, device: torch.device) -> Tensor:
-    """A batch of one, padded at the right and bottom to whole strides."""
-    height, width = pixels.shape[:2]
-    padded = np.pad(pixels, ((0, -height % STRIDE), (0, -width % STRIDE), (0, 0)), constant_values=FILL)
-    return as_input(torch.from_numpy(padded)[None].to(device))
+    return as_input(torch.from_numpy(padded(pixels)).to(device))
 
 
 @torch.inference_mode()
@@ -42,9 +37,8 @@ def detect(
     for number, sample in enumerate(samples, 1):
         image = pixels[sample]
         found = model.predict(network_input(image, device))[0].double().cpu().numpy()
-        size = np.array([sample.width, sample.height])
-        corners = (found[:, :4].reshape(-1, 2, 2) * size / image.shape[1::-1]).clip(0, size)
-        boxes = np.hstack([corners[:, 0], corners[:, 1] - corners[:, 0]]).round(2)
+        corners = original_corners(found, image, sample.width, sample.height)
+        boxes = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).round(2)
         detections += [
             Detection(image_id=number, category_id=int(label) + 1, bbox=box, score=round(score, 6))
             for box, (score, label) in zip(boxes.tolist(), found[:, 4:].tolist(), strict=True)

@@ -1,0 +1,73 @@
+"""A stored run at work on new images. It imports torch only to export a shape that it has not met before."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pcbbench.data.augment import Change
+from pcbbench.data.catalog import DATASETS
+from pcbbench.data.render import render
+from pcbbench.errors import PcbbenchError
+from pcbbench.evaluation.scoring import stored_scores
+from pcbbench.fingerprint import fingerprint
+from pcbbench.inference.runtime import Runtime
+from pcbbench.runs.run import Record
+from pcbbench.runs.store import RunFolder
+from pcbbench.training.framing import original_corners, padded
+from pcbbench.workspace import Workspace
+
+
+class Defect(NamedTuple):
+    label: int
+    score: float
+    corners: list[float]  # x1, y1, x2, y2 in the image's pixels
+
+
+class Deployment:
+    def __init__(self, workspace: Workspace, record: Record) -> None:
+        self.record, self.folder = record, RunFolder(workspace, record.run)
+        self.runtimes: dict[tuple[int, ...], Runtime] = {}
+        self.loading = threading.Lock()
+
+    def threshold(self) -> float:
+        """The confidence that gave the best F1 on validation."""
+        if not (scores := stored_scores(self.folder)):
+            raise PcbbenchError(f"run {self.record.run.id} is not scored; give --confidence, or repeat its `run-all`")
+        return scores.threshold
+
+    def defects(self, image: np.ndarray, confidence: float) -> list[Defect]:
+        """The most confident first."""
+        pixels = self._resized(image)
+        batch = padded(pixels)
+        found = self._runtime(batch)(batch).astype(float)
+        found = found[np.argsort(-found[:, 4], kind="stable")[: (found[:, 4] >= confidence).sum()]]
+        boxes = original_corners(found, pixels, *image.shape[1::-1]).round(2).tolist()
+        scores = found[:, 4].round(6).tolist()
+        return [Defect(int(label), *rest) for label, *rest in zip(found[:, 5], scores, boxes, strict=True)]
+
+    def onnx_file(self, image: np.ndarray) -> Path:
+        """The export for images shaped like this one."""
+        return self._exported(padded(self._resized(image)))
+
+    def _resized(self, image: np.ndarray) -> np.ndarray:
+        return next(render(image, [Change()], DATASETS[self.record.dataset].long_side))
+
+    def _runtime(self, batch: np.ndarray) -> Runtime:
+        with self.loading:
+            if batch.shape not in self.runtimes:
+                self.runtimes[batch.shape] = Runtime(self._exported(batch))
+            return self.runtimes[batch.shape]
+
+    def _exported(self, batch: np.ndarray) -> Path:
+        code = fingerprint("pcbbench.inference.export", within=("pcbbench.inference",))
+        path = self.folder.path / "exports" / f"{batch.shape[2]}x{batch.shape[1]}-{code}.onnx"
+        if not path.exists():
+            import torch
+
+            from pcbbench.inference.export import export_onnx
+            from pcbbench.inference.trained import load_trained
+
+            export_onnx(load_trained(self.folder, torch.device("cpu")), self.record.classes, batch, path)
+        return path
