@@ -18,6 +18,7 @@ QUICK = ("yolov8n", "yolo-gtadh")
 @pytest.mark.parametrize("name", [pytest.param(n, marks=[] if n in QUICK else pytest.mark.slow) for n in MODELS])
 def test_an_export_finds_what_pytorch_finds_in_another_image(name, tmp_path, monkeypatch):
     monkeypatch.setattr("pcbbench.models.yolo.LOWEST_SCORE", 0)  # an untrained model is sure of nothing
+    monkeypatch.setattr("pcbbench.inference.export.CONFIDENT", 0)
     torch.manual_seed(0)
     images = torch.randint(256, (2, 96, 128, 3), dtype=torch.uint8)
     model = MODELS[name].build(6).train()
@@ -43,6 +44,13 @@ def test_the_check_notices_a_changed_or_missing_box(change):
     for other in (boxes + change, boxes[:0]):
         with pytest.raises(PcbbenchError, match="disagree"):
             require_same_boxes(boxes, other)
+
+
+def test_only_a_box_that_nms_may_drop_is_excused():
+    kept = np.array([[0, 0, 100, 100, 0.9, 3]])
+    require_same_boxes(kept, np.vstack([kept, [0, 0, 100, 70, 0.5, 3]]))
+    with pytest.raises(PcbbenchError, match="disagree"):
+        require_same_boxes(kept, np.vstack([kept, [0, 0, 100, 20, 0.5, 3]]))
 
 
 @pytest.mark.parametrize("seed", range(3))

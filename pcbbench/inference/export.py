@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
+from torchvision.ops import box_iou
 
 from pcbbench.errors import PcbbenchError
 from pcbbench.files import replacing
@@ -16,7 +17,8 @@ from pcbbench.inference.runtime import Runtime
 from pcbbench.models.detector import Detector, as_input
 
 OPSET = 17
-CHECKED = 20  # the most confident detections; among the others, near ties decide which are kept
+CHECKED, CONFIDENT = 20, 0.01  # how many detections, and from which score; below, ties decide which are kept
+LEAST_NMS_IOU = 0.49  # just under any model's
 TOLERANCE = np.array([0.1, 0.1, 0.1, 0.1, 1e-3, 0])  # px, score, class
 
 
@@ -46,6 +48,14 @@ def export_onnx(model: Detector, classes: Sequence[str], batch: np.ndarray, path
 
 def require_same_boxes(expected: np.ndarray, found: np.ndarray) -> None:
     for one, other in ((expected, found), (found, expected)):
-        for detection in one[np.argsort(-one[:, 4])[:CHECKED]]:
-            if not (abs(other - detection) <= TOLERANCE).all(axis=1).any():
+        best = one[np.argsort(-one[:, 4])[:CHECKED]]
+        for detection in best[best[:, 4] >= CONFIDENT]:
+            has_twin = (abs(other - detection) <= TOLERANCE).all(axis=1).any()
+            if not (has_twin or _may_be_suppressed(detection, other)):
                 raise PcbbenchError(f"the export and PyTorch disagree about the detection {detection.round(3)}")
+
+
+def _may_be_suppressed(detection: np.ndarray, others: np.ndarray) -> bool:
+    """Where an overlap is right at NMS's limit, rounding decides whether the weaker box stays."""
+    stronger = others[(others[:, 5] == detection[5]) & (others[:, 4] > 1.001 * detection[4])]
+    return bool((box_iou(torch.tensor(detection[None, :4]), torch.tensor(stronger[:, :4])) > LEAST_NMS_IOU).any())
