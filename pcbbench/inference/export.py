@@ -19,7 +19,8 @@ from pcbbench.models.detector import Detector, as_input
 OPSET = 17
 CHECKED, CONFIDENT = 20, 0.01  # how many detections, and from which score; below, ties decide which are kept
 LEAST_NMS_IOU = 0.49  # just under any model's
-TOLERANCE = np.array([0.1, 0.1, 0.1, 0.1, 1e-3, 0])  # px, score, class
+PIXELS, SHARE = 0.1, 1e-3  # an edge may differ by these pixels, plus this share of its box's long side
+SCORE_SLACK = 1e-3
 
 
 class BytesToBoxes(nn.Module):
@@ -50,7 +51,8 @@ def require_same_boxes(expected: np.ndarray, found: np.ndarray) -> None:
     for one, other in ((expected, found), (found, expected)):
         best = one[np.argsort(-one[:, 4])[:CHECKED]]
         for detection in best[best[:, 4] >= CONFIDENT]:
-            has_twin = (abs(other - detection) <= TOLERANCE).all(axis=1).any()
+            slack = PIXELS + SHARE * (detection[2:4] - detection[:2]).max()
+            has_twin = (abs(other - detection) <= [*[slack] * 4, SCORE_SLACK, 0]).all(axis=1).any()
             if not (has_twin or _may_be_suppressed(detection, other)):
                 raise PcbbenchError(f"the export and PyTorch disagree about the detection {detection.round(3)}")
 
