@@ -42,19 +42,33 @@ def export(weights: str) -> None:
     load(weights).export(format="openvino", nms=False, dynamic=True)
 
 
-def train(name: str, data: str, batch: str) -> None:
-    """Prints the seconds of its second epoch."""
+def train(name: str, data: str, settings: str) -> None:
+    """Prints a line for each epoch: its seconds and, if the settings ask for validation, its mAP50."""
     import matplotlib
 
     # Without a font of this name it would download one.
     shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), USER_CONFIG_DIR / "Arial.ttf")
-    model, times = load(f"{name}.yaml"), []
-    for event in ("on_train_epoch_start", "on_train_epoch_end"):
-        model.add_callback(event, lambda _: times.append(time.perf_counter()))
-    fastest = {"cache": "ram", "val": False, "plots": False, "amp": False, "deterministic": False, "device": "cpu"}
-    recipe = {"epochs": 2, "batch": int(batch), "optimizer": "SGD", "close_mosaic": 0}
-    model.train(data=data, project=Path(data).parent, **recipe, **fastest)
-    sys.stdout.write(f"\n{times[3] - times[2]}")
+    model, options, times = load(f"{name}.yaml"), json.loads(settings), []
+
+    def note_time(trainer: object) -> None:
+        if options["device"] != "cpu":
+            torch.cuda.synchronize()
+        times.append(time.perf_counter())
+
+    def report(map50: float | None) -> None:
+        sys.stdout.write(json.dumps({"seconds": times[-1] - times[-2], "map50": map50}) + "\n")
+        sys.stdout.flush()
+        if len(times) == 2 * options["epochs"]:
+            sys.exit()  # before it saves and validates once more
+
+    model.add_callback("on_train_epoch_start", note_time)
+    model.add_callback("on_train_epoch_end", note_time)
+    if options["val"]:
+        model.add_callback("on_val_end", lambda validator: report(validator.metrics.box.map50))
+    else:
+        model.add_callback("on_train_epoch_end", lambda _: report(None))
+    fastest = {"cache": "ram", "plots": False, "save": False, "deterministic": False}
+    model.train(data=data, project=Path(data).parent, amp=options["device"] != "cpu" and "bf16", **fastest, **options)
 
 
 if __name__ == "__main__":

@@ -8,66 +8,51 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-import yaml
 from msgspec.structs import replace
 
-from benchmarks.timing import PEER, in_turns, output_of, summary
-from pcbbench.data.prepared import prepare
-from pcbbench.data.splits import Sample
+from benchmarks.peer_training import peer_epochs
+from benchmarks.timing import in_turns, summary
+from pcbbench.data.prepared import Split, prepare
 from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.registry import find_model
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.runs.setting import Setting
 from pcbbench.training.detect import place
-from pcbbench.training.device import training_dtype
+from pcbbench.training.device import find_device, training_dtype
 from pcbbench.training.epochs import EpochRegime
 from pcbbench.training.loop import Trainer
 from pcbbench.workspace import Workspace
 
-IMAGES = 32
-CPU = torch.device("cpu")
+CPU_IMAGES = 32  # a GPU gets all
 
 
 def run(workspace: Workspace, rounds: int) -> Iterator[str]:
+    device = find_device("auto")
     for paper, dataset in product(("aeb", "gtadh"), ("deeppcb", "hripcb")):
         experiment = Experiment(workspace, Setting("paper", 1, dataset, "by-image", paper))
-        contenders = {"pcbbench": partial(_ours, experiment), "yolo train": partial(_theirs, experiment)}
-        yield summary(f"{experiment.paper.baseline}, {IMAGES} {dataset} images", in_turns(contenders, rounds))
+        if experiment.has_data:
+            spec = replace(experiment.spec, operations=(), most_per_part=CPU_IMAGES if device.type == "cpu" else None)
+            split = prepare(workspace, experiment.dataset, spec)
+            sides = {"pcbbench": _ours, "yolo train": _theirs}
+            seconds = in_turns({name: partial(side, experiment, split, device) for name, side in sides.items()}, rounds)
+            yield summary(f"{experiment.paper.baseline}, {len(split.parts['train'])} {dataset} images", seconds)
 
 
-def _samples(experiment: Experiment) -> list[Sample]:
-    spec = replace(experiment.spec, operations=(), most_per_part=IMAGES)
-    return prepare(experiment.workspace, experiment.dataset, spec).parts["train"]
-
-
-def _ours(experiment: Experiment) -> float:
+def _ours(experiment: Experiment, split: Split, device: torch.device) -> float:
     epoch_ends = []
 
     def note_time(model: object) -> Scores:
-        epoch_ends.append(time.perf_counter())
+        epoch_ends.append(time.perf_counter())  # the loop has just read the loss, so the GPU is idle
         return Scores(0, 0, 0, 0, 0)
 
     recipe = replace(experiment.paper.epoch_recipe(), epochs=2, epochs_without_mosaic=0)
-    regime = EpochRegime(recipe, _samples(experiment), experiment.pixels, seed=0)
-    model = place(find_model(experiment.paper.baseline).build(6), CPU)
+    regime = EpochRegime(recipe, split.parts["train"], experiment.pixels, seed=0)
+    model = place(find_model(experiment.paper.baseline).build(6), device)
     with TemporaryDirectory() as folder:
-        Trainer(regime, note_time, Path(folder, "checkpoint.pt"), CPU, training_dtype(CPU)).fit(model)
+        Trainer(regime, note_time, Path(folder, "checkpoint.pt"), device, training_dtype(device)).fit(model)
     return epoch_ends[1] - epoch_ends[0]
 
 
-def _theirs(experiment: Experiment) -> float:
-    dataset, paper = experiment.dataset, experiment.paper
-    files = {image.name: experiment.workspace.dataset(dataset.name) / image.file for image in dataset.images}
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        for sample in _samples(experiment):
-            (folder / f"{sample.name}.jpg").write_bytes(files[sample.name].read_bytes())
-            w, h = sample.width, sample.height
-            rows = [
-                f"{label} {(x1 + x2) / 2 / w} {(y1 + y2) / 2 / h} {(x2 - x1) / w} {(y2 - y1) / h}"
-                for label, x1, y1, x2, y2 in sample.boxes
-            ]
-            (folder / f"{sample.name}.txt").write_text("\n".join(rows))
-        data = folder / "data.yaml"
-        data.write_text(yaml.safe_dump({"train": temporary, "val": temporary, "names": list(dataset.classes)}))
-        return float(output_of(*PEER, "train", paper.baseline, data, paper.epoch_recipe().batch).split()[-1])
+def _theirs(experiment: Experiment, split: Split, device: torch.device, **more: object) -> float:
+    recipe = {"epochs": 2, "batch": experiment.paper.epoch_recipe().batch, "optimizer": "SGD", "close_mosaic": 0}
+    return peer_epochs(experiment, split, device=str(device), val=False, **recipe, **more)[1]["seconds"]

@@ -1,13 +1,13 @@
 """YOLO-BFRV (Liu et al., 2024): YOLOv8 with BiFPN, FasterNet, a re-parameterised head and the varifocal loss."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from ultralytics.nn.modules import RepConv
 
+from pcbbench.models.blocks.aligned_loss import AlignedLoss
 from pcbbench.models.blocks.bifpn import BiFPN
 from pcbbench.models.blocks.yolov8 import WIDTHS, Head, pool_coarsest
 from pcbbench.models.chain import chain
@@ -33,10 +33,7 @@ class RepHead(Head):
 
 
 class YoloBFRV(TimmYolo):
-    def build_criterion(self) -> Any:
-        criterion = super().build_criterion()
-        criterion.bce = varifocal_loss
-        return criterion
+    criterion = AlignedLoss(class_loss=varifocal_loss)
 
 
 def build(classes: int, scale: str = "n") -> YoloBFRV:

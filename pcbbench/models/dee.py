@@ -1,13 +1,11 @@
 """YOLOv8-DEE (Yi et al., 2024): YOLOv8 with depthwise separable convolutions, EMA and the EIoU loss."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from ultralytics.nn.modules import Conv, DWConv
-from ultralytics.utils.loss import BboxLoss
 from ultralytics.utils.metrics import bbox_iou
 
+from pcbbench.models.blocks.aligned_loss import AlignedLoss
 from pcbbench.models.blocks.ema import EMA
 from pcbbench.models.yolo import Yolo, layers_of, rewire, stock_graph
 
@@ -23,21 +21,8 @@ def eiou_loss(boxes: Tensor, truth: Tensor) -> Tensor:
     return 1 - bbox_iou(boxes, truth, xywh=False, DIoU=True) + sides
 
 
-class EIoULoss(BboxLoss):
-    """YOLOv8's two box terms, with EIoU in place of CIoU."""
-
-    def forward(self, *assignment: Tensor) -> tuple[Tensor, Tensor]:
-        _, boxes, _, truth, scores, total_score, positive, *_ = assignment
-        _, dfl = super().forward(*assignment)
-        weighted = eiou_loss(boxes[positive], truth[positive]) * scores[positive].sum(dim=1, keepdim=True)
-        return weighted.sum() / total_score, dfl
-
-
 class YoloDEE(Yolo):
-    def build_criterion(self) -> Any:
-        criterion = super().build_criterion()
-        criterion.bbox_loss = EIoULoss(criterion.reg_max)
-        return criterion
+    criterion = AlignedLoss(box_loss=eiou_loss)
 
 
 def build(classes: int, scale: str = "l") -> YoloDEE:

@@ -18,6 +18,9 @@ class Batch(NamedTuple):
 class Detector(nn.Module, ABC):
     """`forward(images)` is the network alone: what is timed, and whose operations are counted."""
 
+    # Whether `loss` never reads from the GPU, and ignores targets that are all zeros. Its steps are then recorded.
+    replayable = False
+
     @abstractmethod
     def loss(self, batch: Batch) -> dict[str, Tensor]:
         """Named terms, weighted and per image. It may be called under autocast."""

@@ -6,11 +6,10 @@ import torch
 from torch import Tensor, nn
 from ultralytics.models.utils.loss import RTDETRDetectionLoss
 from ultralytics.nn.tasks import RTDETRDetectionModel
-from ultralytics.utils.ops import xywh2xyxy
+from ultralytics.utils.ops import xywh2xyxy, xyxy2xywh
 
 from pcbbench.models.detector import LOWEST_SCORE, Batch, Detector
 from pcbbench.models.folding import fold_norms
-from pcbbench.models.yolo import ultralytics_labels
 
 TERMS = {"box": "loss_bbox", "class": "loss_class", "giou": "loss_giou"}  # ours, and how the library's names begin
 
@@ -67,6 +66,14 @@ class RTDETR(Detector):
 
 def build(classes: int, config: str = "rtdetr-l") -> RTDETR:
     return RTDETR(RTDETRDetectionModel(f"{config}.yaml", nc=classes, verbose=False))
+
+
+def ultralytics_labels(batch: Batch) -> dict[str, Tensor]:
+    height, width = batch.images.shape[2:]
+    boxes = xyxy2xywh(batch.targets[:, 2:])
+    boxes[:, 0::2] /= width
+    boxes[:, 1::2] /= height
+    return {"batch_idx": batch.targets[:, 0], "cls": batch.targets[:, 1], "bboxes": boxes}
 
 
 def _labels(batch: Batch) -> dict[str, Any]:

@@ -1,23 +1,21 @@
-"""YOLO detectors: any ultralytics graph that ends in a `Detect` head, with that library's losses."""
+"""YOLO detectors: any ultralytics graph that ends in a `Detect` head."""
 
 import math
 import re
 from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import Any, Self
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torchvision.ops import nms
 from ultralytics.nn.modules import Detect
 from ultralytics.nn.tasks import DetectionModel
-from ultralytics.utils.loss import E2EDetectLoss, v8DetectionLoss
-from ultralytics.utils.ops import xyxy2xywh
 from ultralytics.utils.torch_utils import initialize_weights
 
+from pcbbench.models.blocks.aligned_loss import AlignedLoss, grid_of
 from pcbbench.models.detector import LOWEST_SCORE, MOST_DETECTIONS, Batch, Detector
 
-LOSS_GAINS = SimpleNamespace(box=7.5, cls=0.5, dfl=1.5)
+CELLS_PER_BOX = {"one2many": 10, "one2one": 1}  # that learn it, by head
 NMS_IOU = 0.7
 CLASS_OFFSET = 7680  # px; it keeps boxes of different classes from overlapping
 FIRST_REACH = 1.5  # cells from a box's centre to its edges
@@ -28,25 +26,26 @@ Layer = tuple[int | list[int], nn.Module]  # the layers that feed it (-1 is the 
 class Yolo(Detector):
     """With a one-to-one head it predicts without NMS, and trains both heads with equal weights, as YOLOv10 does."""
 
+    replayable = True
+    criterion = AlignedLoss()
+
     def __init__(self, graph: DetectionModel) -> None:
         super().__init__()
         self.graph = graph
-        graph.args = LOSS_GAINS
         graph.end2end = hasattr(graph.model[-1], "one2one_cv2")
-        self.criterion: Any = None  # built on first use, since it binds to the model's device
+        self.strides = graph.stride.tolist()
 
     def forward(self, images: Tensor) -> Tensor:
         return self.graph(images)[0]
 
-    def build_criterion(self) -> Any:
-        return (E2EDetectLoss if self.graph.end2end else v8DetectionLoss)(self.graph)
-
     def loss(self, batch: Batch) -> dict[str, Tensor]:
-        self.criterion = self.criterion or self.build_criterion()
         outputs = self.graph(batch.images)
+        heads = [(outputs[name], count) for name, count in CELLS_PER_BOX.items() if name in outputs]
+        heads = heads or [(outputs, CELLS_PER_BOX["one2many"])]
         with torch.autocast(batch.images.device.type, enabled=False):  # bf16 coordinates above 512 step by 4 px
-            terms, _ = self.criterion(_in_fp32(outputs), ultralytics_labels(batch))
-        return dict(zip(("box", "class", "dfl"), terms / len(batch.images), strict=True))
+            grid = grid_of(heads[0][0]["feats"], self.strides)
+            losses = [self.criterion(head, grid, batch.targets, count) for head, count in heads]
+        return {name: torch.stack([terms[name] for terms in losses]).sum() for name in losses[0]}
 
     def predict(self, images: Tensor) -> list[Tensor]:
         if self.graph.end2end:
@@ -102,19 +101,3 @@ def rewire(graph: DetectionModel, layers: Sequence[Layer], strides: Sequence[int
     graph.model[-1].bias_init()
     initialize_weights(graph)  # sets BatchNorm's epsilon and momentum
     return graph
-
-
-def ultralytics_labels(batch: Batch) -> dict[str, Tensor]:
-    height, width = batch.images.shape[2:]
-    boxes = xyxy2xywh(batch.targets[:, 2:])
-    boxes[:, 0::2] /= width
-    boxes[:, 1::2] /= height
-    return {"batch_idx": batch.targets[:, 0], "cls": batch.targets[:, 1], "bboxes": boxes}
-
-
-def _in_fp32(outputs: dict[str, Any]) -> dict[str, Any]:
-    if "one2many" in outputs:
-        return {name: _in_fp32(head) for name, head in outputs.items()}
-    # Of the feature maps, the loss reads only the shape, dtype and device.
-    shapes = [level.new_empty((0, 0, *level.shape[2:]), dtype=torch.float32) for level in outputs["feats"]]
-    return {"boxes": outputs["boxes"].float(), "scores": outputs["scores"].float(), "feats": shapes}

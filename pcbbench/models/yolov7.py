@@ -22,6 +22,8 @@ TINY_GAINS = Gains(box=0.05, objectness=1.0, classes=0.5)
 
 
 class YoloV7(Yolo):
+    replayable = False
+
     def __init__(self, layers: list[nn.Module], gains: Gains) -> None:
         super().__init__(chain(*layers))
         self.gains = gains

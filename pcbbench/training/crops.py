@@ -64,7 +64,7 @@ class CropRegime(Regime):
         decayed = {"kind": "weight", "weight_decay": self.recipe.weight_decay}
         others = [{"params": thin, **decayed}, {"params": vectors, "kind": "bias", "weight_decay": 0.0}]
         return [
-            Muon([{"params": matrices, **decayed}], self.recipe.momentum, dtype),
+            Muon({"params": matrices, **decayed}, self.recipe.momentum, dtype),
             torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True),
         ]
 

@@ -1,7 +1,8 @@
 """Running a detector over samples. Validation, test and timing all take this one path."""
 
 import copy
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -13,6 +14,8 @@ from pcbbench.evaluation.coco import Detection
 from pcbbench.models.detector import Detector, as_input
 from pcbbench.progress import Progress, silent
 from pcbbench.training.framing import original_corners, padded
+
+GPU_BATCH = 16  # a CPU is fastest with single images
 
 
 def place(model: Detector, device: torch.device) -> Detector:
@@ -33,15 +36,28 @@ def detect(
     model: Detector, samples: Sequence[Sample], pixels: Pixels, device: torch.device, progress: Progress = silent
 ) -> list[Detection]:
     """A deployed model's detections, in the original images' pixels."""
-    detections = []
-    for number, sample in enumerate(samples, 1):
-        image = pixels[sample]
-        found = model.predict(network_input(image, device))[0].double().cpu().numpy()
-        corners = original_corners(found, image, sample.width, sample.height)
-        boxes = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).round(2)
-        detections += [
-            Detection(image_id=number, category_id=int(label) + 1, bbox=box, score=round(score, 6))
-            for box, (score, label) in zip(boxes.tolist(), found[:, 4:].tolist(), strict=True)
-        ]
-        progress("predicting", number, len(samples))
-    return detections
+    detections: list[Detection] = []
+    for done, numbers in _batches(samples, GPU_BATCH if device.type == "cuda" else 1):
+        images = [pixels[samples[number]] for number in numbers]
+        batch = torch.cat([network_input(image, device) for image in images])
+        for number, image, rows in zip(numbers, images, model.predict(batch), strict=True):
+            found = rows.double().cpu().numpy()
+            corners = original_corners(found, image, samples[number].width, samples[number].height)
+            boxes = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).round(2)
+            detections += [
+                Detection(image_id=number + 1, category_id=int(label) + 1, bbox=box, score=round(score, 6))
+                for box, (score, label) in zip(boxes.tolist(), found[:, 4:].tolist(), strict=True)
+            ]
+        progress("predicting", done, len(samples))
+    return sorted(detections, key=lambda detection: detection["image_id"])
+
+
+def _batches(samples: Sequence[Sample], size: int) -> Iterator[tuple[int, list[int]]]:
+    """Indices of samples of one shape, with the count so far."""
+    alike, done = defaultdict(list), 0
+    for number, sample in enumerate(samples):
+        alike[sample.width, sample.height].append(number)
+    for numbers in alike.values():
+        for start in range(0, len(numbers), size):
+            batch = numbers[start : start + size]
+            yield (done := done + len(batch)), batch

@@ -12,6 +12,8 @@ def find_device(name: str) -> torch.device:
     if chosen not in available:
         raise PcbbenchError(f"this machine has no device {name!r}; choose --device from {', '.join(available)}")
     torch.backends.cudnn.allow_tf32 = False  # on by default; what we call fp32 must be fp32
+    if chosen != "cpu":
+        torch.cuda.set_device(chosen)  # where streams and recordings are made
     return torch.device(chosen)
 
 

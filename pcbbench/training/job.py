@@ -3,6 +3,7 @@
 import platform
 from importlib.metadata import version
 
+import cv2
 import torch
 from ultralytics.utils.cpu import CPUInfo
 
@@ -16,7 +17,7 @@ from pcbbench.training.device import training_dtype
 from pcbbench.training.fit import fit, predictions
 from pcbbench.training.state import save_tensors
 
-LIBRARIES = ("pcbbench", "torch", "torchvision", "ultralytics", "timm", "numpy", "opencv-python", "pycocotools")
+LIBRARIES = ("pcbbench", "torch", "torchvision", "ultralytics", "timm", "numpy", "pycocotools")
 
 
 def train(
@@ -38,7 +39,8 @@ def train(
         best_step=int(tally.best["step"]),
         seconds=round(tally.seconds, 1),
         hardware=describe_hardware(device),
-        versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+        versions={"python": platform.python_version(), "opencv": cv2.__version__}
+        | dict(zip(LIBRARIES, map(version, LIBRARIES), strict=True)),
         sha256={path.name: sha256(path.read_bytes()) for path in files},
     )
     write_json(folder.record, record)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from pcbbench.environment import cores
 from pcbbench.errors import PcbbenchError
@@ -16,12 +17,16 @@ from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.detector import Batch, Detector, as_input
 from pcbbench.progress import Progress, silent
 from pcbbench.training.regime import Regime
+from pcbbench.training.replay import Replayed
 from pcbbench.training.state import State, Tally
 
 GRADIENT_CLIP = 10.0
 LOG_STEPS = 50  # the loss is read this rarely, since reading it makes a GPU wait
 CHECKPOINT_SECONDS = 30.0
 MOST_WORKERS = 8
+FEWEST_TARGETS = 128
+
+Losses = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,13 @@ class Trainer:
         state = State(model.train(), regime.optimizers(model, self.dtype))
         if self.checkpoint.exists():
             state.restore(self.checkpoint)
-        tally = state.tally
+        tally, backpropagate = state.tally, self._backpropagation(model)
         pixels_seen = list(itertools.accumulate(batch * size**2 for batch, size in regime.shapes))
         saved = time.monotonic()
         started = saved - tally.seconds
         for step, batch in enumerate(self._batches(tally.step), tally.step):
-            self._learn(state, step, batch)
+            torch.manual_seed(regime.seed << 32 | step)
+            self._learn(state, step, backpropagate(*batch))
             tally.step, tally.seconds = step + 1, time.monotonic() - started
             if step in regime.validations or tally.step % LOG_STEPS == 0:
                 self._log(state, step)
@@ -56,7 +62,7 @@ class Trainer:
         tally.seconds = time.monotonic() - started
         return tally
 
-    def _batches(self, first_step: int) -> Iterator[Batch]:
+    def _batches(self, first_step: int) -> Iterator[list[Tensor]]:
         on_gpu = self.device.type == "cuda"
         loader = torch.utils.data.DataLoader(
             self.regime,
@@ -65,23 +71,35 @@ class Trainer:
             num_workers=min(cores() - 1, MOST_WORKERS) if on_gpu else 0,  # on a CPU, the network needs every core
             pin_memory=on_gpu,
         )
-        for pixels, targets in loader:
-            yield Batch(as_input(pixels.to(self.device, non_blocking=True)), targets.to(self.device, non_blocking=True))
+        for batch in loader:
+            yield [tensor.to(self.device, non_blocking=True) for tensor in batch]
 
-    def _learn(self, state: State, step: int, batch: Batch) -> None:
-        torch.manual_seed(self.regime.seed << 32 | step)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
-            losses = state.model.loss(batch)
-        (torch.stack(list(losses.values())).sum() * len(batch.images)).backward()
+    def _backpropagation(self, model: Detector) -> Callable[[Tensor, Tensor], Losses]:
+        """From a batch as the regime gives it to its losses. It adds to gradients, which never move."""
+        for weight in model.parameters():
+            weight.grad = torch.zeros_like(weight) if weight.requires_grad else None
+
+        def backpropagate(pixels: Tensor, targets: Tensor) -> Losses:
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+                losses = model.loss(Batch(as_input(pixels), targets))
+            (torch.stack(list(losses.values())).sum() * len(pixels)).backward()
+            return {name: loss.detach() for name, loss in losses.items()}
+
+        if self.device.type != "cuda" or not model.replayable:
+            return backpropagate
+        replayed = Replayed(backpropagate)
+        return lambda pixels, targets: replayed(pixels, _to_round_length(targets))
+
+    def _learn(self, state: State, step: int, losses: Losses) -> None:
         sums = state.tally.unlogged_losses
-        sums.update({name: loss.detach() + sums.get(name, 0) for name, loss in losses.items()})
+        sums.update({name: loss + sums.get(name, 0) for name, loss in losses.items()})
         if step in self.regime.updates:
-            torch.nn.utils.clip_grad_norm_(state.model.parameters(), GRADIENT_CLIP, foreach=True)
+            torch.nn.utils.clip_grad_norm_(state.weights, GRADIENT_CLIP, foreach=True)
             for optimizer in state.optimizers:
                 for group in optimizer.param_groups:
                     group.update(self.regime.settings(step, group["kind"]))
                 optimizer.step()
-                optimizer.zero_grad()
+                optimizer.zero_grad(set_to_none=False)
             state.update_average(*self.regime.average)
 
     def _log(self, state: State, step: int) -> None:
@@ -104,6 +122,12 @@ class Trainer:
                 tally.best, tally.best_weights = row, copy.deepcopy(state.average.state_dict())
         tally.history.append(row)
         tally.unlogged_losses.clear()
+
+
+def _to_round_length(targets: Tensor) -> Tensor:
+    """Padded with zeros to a power of two, since each length needs a recording of its own."""
+    length = 1 << (max(len(targets), FEWEST_TARGETS) - 1).bit_length()
+    return torch.nn.functional.pad(targets, (0, 0, 0, length - len(targets)))
 
 
 def _require_finite(tally: Tally) -> None:

@@ -4,48 +4,55 @@ torch's own takes no convolution kernels, and works in bf16 even where that is e
 """
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-ITERATIONS = 5
+from pcbbench.training.replay import Replayed
+
+NEWTON_SCHULZ = [(3.4445, -4.7750, 2.0315)] * 5
 ADAMW_RMS = 0.2  # updates are scaled to the size of AdamW's, so that the two share a learning rate
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, groups: Iterable[dict[str, Any]], momentum: float, dtype: torch.dtype) -> None:
-        super().__init__(groups, {"lr": 0.0, "momentum": momentum, "weight_decay": 0.0})
-        self.dtype = dtype
+    def __init__(self, group: dict[str, Any], momentum: float, dtype: torch.dtype) -> None:
+        super().__init__([group], {"lr": 0.0, "weight_decay": 0.0})
+        self.momentum, self.dtype, self.weights = momentum, dtype, group["params"]
+        self.state.update({weight: {"velocity": torch.zeros_like(weight)} for weight in self.weights})
+        self.steer: Callable[[], None] = Replayed(self._steer) if self.weights[0].is_cuda else self._steer
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
-        for group in self.param_groups:
-            for weight in group["params"]:
-                if weight.grad is not None:
-                    self._update(weight, weight.grad, group)
+        (group,) = self.param_groups
+        self.steer()
+        torch._foreach_mul_(self.weights, 1 - group["lr"] * group["weight_decay"])
+        torch._foreach_add_(self.weights, [weight.grad for weight in self.weights], alpha=-group["lr"])
 
-    def _update(self, weight: nn.Parameter, gradient: Tensor, group: dict[str, Any]) -> None:
-        state = self.state[weight]
-        if not state:
-            state["velocity"] = torch.zeros_like(weight)
-        velocity = state["velocity"].lerp_(gradient, 1 - group["momentum"])
-        nesterov = gradient.lerp(velocity, group["momentum"]).to(self.dtype).movedim(1, -1)  # channels-last: no copy
-        matrix = nesterov.reshape(len(weight), -1)
-        update = orthogonalise(matrix).reshape(nesterov.shape).movedim(-1, 1)
-        weight.mul_(1 - group["lr"] * group["weight_decay"])
-        weight.add_(update, alpha=-group["lr"] * ADAMW_RMS * math.sqrt(max(matrix.shape)))
+    def _steer(self) -> None:
+        """Replace each gradient with its update. Matrices of one shape are worked on together."""
+        gradients = [weight.grad for weight in self.weights]
+        velocities = [self.state[weight]["velocity"] for weight in self.weights]
+        torch._foreach_lerp_(velocities, gradients, 1 - self.momentum)
+        torch._foreach_lerp_(gradients, velocities, self.momentum)  # Nesterov's look ahead
+        alike = defaultdict(list)
+        for gradient in gradients:
+            alike[gradient.shape].append(gradient.movedim(1, -1))  # channels-last: contiguous
+        for group in alike.values():
+            stack = torch.stack(group)
+            matrices = orthogonalise(stack.flatten(2).to(self.dtype)).to(stack.dtype)
+            updates = matrices.reshape(stack.shape) * (ADAMW_RMS * math.sqrt(max(matrices.shape[1:])))
+            torch._foreach_copy_(group, updates.contiguous().unbind())
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Bring every singular value near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    a, b, c = NEWTON_SCHULZ
-    x = matrix / (matrix.norm() + 1e-7)
-    for _ in range(ITERATIONS):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Bring every singular value of (count, rows, columns) near 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    x = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-7)
+    for a, b, c in NEWTON_SCHULZ:
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x

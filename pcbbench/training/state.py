@@ -27,7 +27,7 @@ class Tally:
 
 class State:
     def __init__(self, model: Detector, optimizers: list[torch.optim.Optimizer]) -> None:
-        self.model, self.optimizers = model, optimizers
+        self.model, self.optimizers, self.weights = model, optimizers, list(model.parameters())
         self.average = copy.deepcopy(model).requires_grad_(False).eval()
         self.tally = Tally()
         self._averaged, self._live = _float_tensors(self.average), _float_tensors(model)

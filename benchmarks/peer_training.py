@@ -1,0 +1,37 @@
+"""`yolo train` on one of our splits."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from benchmarks.timing import PEER, output_of
+from pcbbench.data.prepared import Split
+from pcbbench.data.splits import Sample
+from pcbbench.pipeline.experiment import Experiment
+
+
+def peer_epochs(experiment: Experiment, split: Split, **settings: object) -> list[dict[str, float]]:
+    """Each epoch of the paper's baseline, as `peer.train` reports it."""
+    dataset = experiment.dataset
+    files = {image.name: experiment.workspace.dataset(dataset.name) / image.file for image in dataset.images}
+    with TemporaryDirectory() as temporary:
+        folders = {part: Path(temporary, part) for part in ("train", "val")}
+        for part, folder in folders.items():
+            folder.mkdir()
+            for sample in split.parts[part]:
+                (folder / f"{sample.name}.jpg").write_bytes(files[sample.name].read_bytes())
+                (folder / f"{sample.name}.txt").write_text(_labels(sample))
+        data = Path(temporary, "data.yaml")
+        data.write_text(yaml.safe_dump({part: str(at) for part, at in folders.items()} | {"names": [*dataset.classes]}))
+        output = output_of(*PEER, "train", experiment.paper.baseline, data, json.dumps(settings))
+    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+
+
+def _labels(sample: Sample) -> str:
+    w, h = sample.width, sample.height
+    return "\n".join(
+        f"{label} {(x1 + x2) / 2 / w} {(y1 + y2) / 2 / h} {(x2 - x1) / w} {(y2 - y1) / h}"
+        for label, x1, y1, x2, y2 in sample.boxes
+    )
