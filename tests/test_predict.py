@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from pcbbench.data.pictures import find_pictures, read_picture
+from pcbbench.data.render import resized
 from pcbbench.errors import PcbbenchError
 
 BOARD = "store/datasets/generated/images/11_05.jpg"  # the first test image
@@ -77,7 +78,18 @@ def test_pictures_read_the_same_however_they_were_saved(tmp_path):
     for ignored in ("._alpha.png", "Thumbs.db", "alpha.png.boxes.jpg"):
         (tmp_path / ignored).write_bytes(b"x")
     files = find_pictures([tmp_path, tmp_path / "alpha.png"])
-    assert len(files) == 4 and all(np.array_equal(read_picture(file), pixels) for file in files)
+    assert len(files) == 4 and all(np.array_equal(read_picture(file, 2).pixels, pixels) for file in files)
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_large_jpeg_is_decoded_small_and_keeps_its_size(orientation, tmp_path):
+    exif, ramp = Image.Exif(), Image.linear_gradient("L").resize((1001, 603))
+    exif[0x0112] = orientation
+    ramp.save(tmp_path / "large.jpg", exif=exif)
+    whole, reduced = (read_picture(tmp_path / "large.jpg", side) for side in (None, 128))
+    assert reduced[1:] == whole[1:] == ((1001, 603) if orientation == 1 else (603, 1001))
+    assert max(reduced.pixels.shape) == 251
+    assert abs(resized(reduced.pixels, 128).astype(int) - resized(whole.pixels, 128)).max() <= 2
 
 
 def test_a_folder_without_images_is_refused(tmp_path):

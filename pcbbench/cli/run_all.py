@@ -20,7 +20,7 @@ def run_plan(options: Options, device: str, dry_run: bool) -> None:
         from pcbbench.training.device import find_device
 
         find_device(device)
-    typer.echo(_describe(plan, estimate(workspace, plan)), err=not dry_run)
+    typer.echo(_describe(plan, estimate(workspace, plan, device)), err=not dry_run)
     if dry_run:
         return
     with occupy(workspace):
@@ -45,8 +45,16 @@ def _describe(plan: Plan, cost: Estimate) -> str:
     ]
     summary = f"Tables: {len(plan.tables)}. Runs: {len(plan.jobs)}, of which {len(cost.seconds)} to train"
     if cost.seconds:
-        summary += f", in about {duration(sum(cost.seconds.values()))} on this CPU"
+        summary += (
+            f", in about {duration(sum(cost.seconds.values()))} on this {'GPU' if cost.device == 'cuda' else 'CPU'}"
+        )
     if cost.download_mb:
         summary += f". Download: about {cost.download_mb:,} MB"
+    if cost.disk_mb:
+        summary += (
+            f". Disk: about {cost.disk_mb / 1000:.1f} GB"
+            if cost.disk_mb > 1000
+            else f". Disk: about {cost.disk_mb:.0f} MB"
+        )
     listing = [tabulate(rows, ["setting", "model", "seed", "time"])] if rows else []
     return "\n".join([*listing, f"{summary}."])

@@ -1,16 +1,29 @@
 """Users' image files."""
 
+import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from PIL.JpegImagePlugin import JpegImageFile
 
 from pcbbench.errors import PcbbenchError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 DRAWN = ".boxes.jpg"  # how the names of our own annotated pictures end
+REDUCED = {2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
+HEADROOM = 1.7  # with less, the resizing that follows would blur
+
+
+class Picture(NamedTuple):
+    """Upright, as a viewer shows it."""
+
+    pixels: np.ndarray  # height x width x channels, grey or BGR bytes; perhaps reduced
+    width: int  # at full size
+    height: int
 
 
 def find_pictures(paths: Sequence[Path]) -> list[Path]:
@@ -26,13 +39,26 @@ def find_pictures(paths: Sequence[Path]) -> list[Path]:
     return list({os.path.realpath(file): file for file in found}.values())
 
 
-def read_picture(path: Path) -> np.ndarray:
-    """Height x width x channels, grey or BGR bytes, and upright as a viewer shows it."""
-    content = np.fromfile(path, np.uint8)
-    pixels = cv2.imdecode(content, cv2.IMREAD_ANYCOLOR) if content.size else None
+def read_picture(path: Path, needed_side: int | None = None) -> Picture:
+    """A JPEG that is far larger than `needed_side` is decoded at a fraction of its size, which is much faster."""
+    content = path.read_bytes()
+    stored = _jpeg_size(content) if needed_side else None
+    divisors = [d for d in REDUCED if stored and needed_side and max(stored) / d >= HEADROOM * needed_side]
+    flags = REDUCED[max(divisors)] if divisors else cv2.IMREAD_ANYCOLOR
+    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags) if content else None
     if pixels is None:
         raise PcbbenchError(f"{path} is damaged, or is not an image")
-    return np.atleast_3d(pixels)
+    height, width = pixels.shape[:2]
+    if stored:
+        width, height = sorted(stored, reverse=width > height)  # its EXIF may have turned it
+    return Picture(np.atleast_3d(pixels), width, height)
+
+
+def _jpeg_size(content: bytes) -> tuple[int, int] | None:
+    try:
+        return JpegImageFile(io.BytesIO(content)).size
+    except (SyntaxError, OSError):
+        return None
 
 
 def _in_folder(folder: Path) -> list[Path]:

@@ -43,6 +43,10 @@ def render(original: np.ndarray, changes: Iterable[Change], long_side: int) -> I
         yield pixels
 
 
+def resized(original: np.ndarray, long_side: int) -> np.ndarray:
+    return next(render(original, [Change()], long_side))
+
+
 def _resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     shrinking = size[0] < pixels.shape[1]
     return np.atleast_3d(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR))

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcbbench.data.augment import Change
 from pcbbench.data.catalog import DATASETS
-from pcbbench.data.render import render
+from pcbbench.data.pictures import Picture
+from pcbbench.data.render import resized
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.scoring import stored_scores
+from pcbbench.files import digest
 from pcbbench.fingerprint import fingerprint
 from pcbbench.inference.runtime import Runtime
+from pcbbench.models.registry import find_model
 from pcbbench.runs.run import Record
 from pcbbench.runs.store import RunFolder
 from pcbbench.training.framing import original_corners, padded
@@ -28,6 +30,7 @@ class Defect(NamedTuple):
 class Deployment:
     def __init__(self, workspace: Workspace, record: Record) -> None:
         self.record, self.folder = record, RunFolder(workspace, record.run)
+        self.long_side = DATASETS[record.dataset].long_side
         self.runtimes: dict[tuple[int, ...], Runtime] = {}
         self.loading = threading.Lock()
 
@@ -37,22 +40,19 @@ class Deployment:
             raise PcbbenchError(f"run {self.record.run.id} is not scored; give --confidence, or repeat its `run-all`")
         return scores.threshold
 
-    def defects(self, image: np.ndarray, confidence: float) -> list[Defect]:
+    def defects(self, picture: Picture, confidence: float) -> list[Defect]:
         """The most confident first."""
-        pixels = self._resized(image)
+        pixels = resized(picture.pixels, self.long_side)
         batch = padded(pixels)
         found = self._runtime(batch)(batch).astype(float)
         found = found[np.argsort(-found[:, 4], kind="stable")[: (found[:, 4] >= confidence).sum()]]
-        boxes = original_corners(found, pixels, *image.shape[1::-1]).round(2).tolist()
+        boxes = original_corners(found, pixels, picture.width, picture.height).round(2).tolist()
         scores = found[:, 4].round(6).tolist()
         return [Defect(int(label), *rest) for label, *rest in zip(found[:, 5], scores, boxes, strict=True)]
 
-    def onnx_file(self, image: np.ndarray) -> Path:
+    def onnx_file(self, picture: Picture) -> Path:
         """The export for images shaped like this one."""
-        return self._exported(padded(self._resized(image)))
-
-    def _resized(self, image: np.ndarray) -> np.ndarray:
-        return next(render(image, [Change()], DATASETS[self.record.dataset].long_side))
+        return self._exported(padded(resized(picture.pixels, self.long_side)))
 
     def _runtime(self, batch: np.ndarray) -> Runtime:
         with self.loading:
@@ -61,7 +61,8 @@ class Deployment:
             return self.runtimes[batch.shape]
 
     def _exported(self, batch: np.ndarray) -> Path:
-        code = fingerprint("pcbbench.inference.export", within=("pcbbench.inference",))
+        exporter = fingerprint("pcbbench.inference.export", within=("pcbbench.inference",))
+        code = digest(exporter, find_model(self.record.run.model).fingerprint())
         path = self.folder.path / "exports" / f"{batch.shape[2]}x{batch.shape[1]}-{code}.onnx"
         if not path.exists():
             import torch

@@ -39,7 +39,7 @@ def export_onnx(model: Detector, classes: Sequence[str], batch: np.ndarray, path
     expected = network(example).numpy()
     with replacing(path) as temporary, warnings.catch_warnings(action="ignore"):
         names = {"input_names": ["image"], "output_names": ["detections"], "dynamic_axes": {"detections": {0: "count"}}}
-        # By tracing: torch.export cannot follow torchvision's proposals, whose number depends on the image.
+        # By tracing, which is fast and needs no further package.
         torch.onnx.export(network, (example,), temporary, dynamo=False, opset_version=OPSET, **names)  # type: ignore[arg-type]
         graph = onnx.load(temporary, format="protobuf")
         onnx.helper.set_model_props(graph, {"classes": json.dumps(classes)})

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
-from pcbbench.data.augment import Change
-from pcbbench.data.render import render
+from pcbbench.data.render import resized
 from pcbbench.models.detector import Detector
 from pcbbench.progress import Progress, silent
 from pcbbench.runs.costs import Latency
@@ -28,7 +27,7 @@ def time_models(
     """For each model: the network alone, and all the way from the decoded `original` to boxes."""
 
     def prepared() -> torch.Tensor:
-        return network_input(next(render(original, [Change()], long_side)), device)
+        return network_input(resized(original, long_side), device)
 
     def one_turn(model: Detector) -> tuple[float, float]:
         return (

@@ -34,13 +34,13 @@ def predict_files(
 
     def inspect(file: Path) -> Finding:
         try:
-            image = read_picture(file)
+            picture = read_picture(file, deployment.long_side)
         except (PcbbenchError, OSError) as error:
             return Finding(file, error=str(error))
-        defects = deployment.defects(image, confidence)
+        defects = deployment.defects(picture, confidence)
         if drawn_to:
-            picture = _annotated(image, defects, deployment.record.classes)
-            write_bytes(drawn_to / f"{file.resolve().relative_to(common)}{DRAWN}", picture)
+            drawn = _annotated(read_picture(file).pixels, defects, deployment.record.classes)
+            write_bytes(drawn_to / f"{file.resolve().relative_to(common)}{DRAWN}", drawn)
         return Finding(file, defects)
 
     return parallel_map(inspect, files, "predicting", progress, threads=2 * cores())  # half decode while half wait

@@ -15,7 +15,7 @@ def deform_conv(x: Tensor, offsets: Tensor, mask: Tensor, weight: Tensor) -> Ten
     """3 x 3, keeping the size. For each tap, `offsets` has two channels, dy and dx in cells, and `mask` has one."""
     batch, channels, height, width = x.shape
     samples = grid_sample(x.float().contiguous(), _sampling_grid(offsets), align_corners=False).to(x.dtype)
-    columns = samples.reshape(batch, channels, TAPS, -1) * mask.to(x.dtype).reshape(batch, 1, TAPS, -1)
+    columns = samples.reshape(batch, channels, TAPS, -1) * mask.to(x.dtype).contiguous().reshape(batch, 1, TAPS, -1)
     kernel = weight.flatten(1).t().expand(batch, -1, -1)
     cells = torch.bmm(columns.flatten(1, 2).transpose(1, 2), kernel)  # this way round, the result is channels-last
     return cells.reshape(batch, height, width, -1).permute(0, 3, 1, 2)
