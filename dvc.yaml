@@ -351,7 +351,7 @@ stages:
     deps:
     - pcbbench
     outs:
-    - store/index/measured/modules.json:
+    - store/index/measured/counts.json:
         cache: false
         persist: true
   tables-quick-hripcb-by-board-aeb:
@@ -386,7 +386,7 @@ stages:
     deps:
     - pcbbench
     - store/index/measured/quick-hripcb-by-board-gtadh.json
-    - store/index/measured/modules.json
+    - store/index/measured/counts.json
     outs:
     - results/quick/hripcb-by-board/gtadh/table1.csv:
         cache: false

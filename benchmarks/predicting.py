@@ -50,7 +50,7 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
 def _peer_weights(workspace: Workspace, path: Path) -> Path:
     record = find_run(workspace, MODEL)
     model = find_model(MODEL).build(len(record.classes))
-    model.load_state_dict(torch.load(RunFolder(workspace, record.run).weights))
+    model.load_state_dict(torch.load(RunFolder(workspace.runs / record.run.id).weights))
     model.graph.names = dict(enumerate(record.classes))
     torch.save({"model": model.graph, "train_args": {}}, path)
     return path

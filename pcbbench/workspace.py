@@ -7,7 +7,8 @@ from pcbbench.errors import PcbbenchError
 
 STORE_IGNORES = {
     ".gitignore": "*\n",
-    ".dvcignore": "/datasets/*/*/\n/pixels/\n/runs/\n/splits/\n",  # DVC would walk them on every command
+    # DVC would walk them on every command.
+    ".dvcignore": "/datasets/*/*/\n/external/\n/intervals/\n/pixels/\n/runs/\n/splits/\n",
 }
 
 
@@ -58,6 +59,14 @@ class Workspace:
     @property
     def measurements(self) -> Path:
         return self.store / "measurements"
+
+    @property
+    def intervals(self) -> Path:
+        return self.store / "intervals"
+
+    @property
+    def external(self) -> Path:
+        return self.store / "external"
 
     @property
     def datasets(self) -> Path:

@@ -22,6 +22,8 @@ def log(line):
 def watch(event, arguments):
     if event == "import" and arguments[0] == "torch":
         log("torch")
+        if "FORBID_TORCH" in os.environ:
+            raise ImportError("torch is forbidden")
         if "KILL_ON_TORCH" in os.environ and "train" in sys.argv:
             os.kill(os.getpid(), 9)
     if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):

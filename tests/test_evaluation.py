@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
@@ -9,8 +10,11 @@ from pcbbench.data.augment import Change
 from pcbbench.data.dataset import Box
 from pcbbench.data.splits import Sample
 from pcbbench.evaluation.coco import ground_truth, match
-from pcbbench.evaluation.matches import Matches
-from pcbbench.evaluation.metrics import best_threshold, evaluate
+from pcbbench.evaluation.conventions import as_ultralytics, at_loose_iou
+from pcbbench.evaluation.diagnosis import by_size, lost_ap
+from pcbbench.evaluation.intervals import resample
+from pcbbench.evaluation.matches import FAULTS, Matches
+from pcbbench.evaluation.metrics import best_threshold, evaluate, weighted_scores
 from pcbbench.files import write_json
 
 CLASSES = ("a", "b", "c", "absent")
@@ -56,6 +60,9 @@ def test_average_precision_equals_pycocotools(seed, tmp_path):
     match(samples, CLASSES, detections).save(tmp_path / "matches.npz")
     ours = evaluate(Matches.load(tmp_path / "matches.npz"), 0.5)
 
+    assert resample(Matches.load(tmp_path / "matches.npz"), 0.5, 2).observed[-1, [3, 2]] == pytest.approx(
+        reference.stats[:2], abs=1e-9
+    )
     assert 0 < ours.overall.map50_95 < ours.overall.map50 < 1
     assert [ours.overall.map50_95, ours.overall.map50] == pytest.approx(reference.stats[:2], abs=1e-9)
     per_class = reference.eval["precision"][0, :, :3, 0, -1].mean(axis=0)
@@ -89,3 +96,59 @@ def test_no_detections_score_zero():
     matches = match([sample("x", Box(0, 0, 0, 10, 10))], CLASSES, [])
     scores = evaluate(matches, best_threshold(matches)).overall
     assert (scores.precision, scores.recall, scores.f1, scores.map50, scores.map50_95) == (0, 0, 0, 0, 0)
+    assert not resample(matches, 0.5).draws.any() and lost_ap(matches)["miss"] == 1
+    assert as_ultralytics(matches)[0] == scores
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_weight_counts_an_image_so_many_times(seed):
+    samples, detections = random_case(seed)
+    detections = [call | {"score": random.Random(number).random()} for number, call in enumerate(detections)]
+    weights = np.random.default_rng(seed).integers(4, size=len(samples))
+    order = sorted(range(len(samples)), key=lambda image: samples[image].name)
+    picks = np.repeat(order, weights)
+    repeated = [
+        call | {"image_id": new}
+        for new, old in enumerate(picks, 1)
+        for call in detections
+        if call["image_id"] == old + 1
+    ]
+    expected = evaluate(match([samples[image] for image in picks], CLASSES, repeated), 0.5).overall
+    ours = weighted_scores(match(samples, CLASSES, detections), 0.5, weights[None])[0, -1]
+    assert ours == pytest.approx(astuple(expected), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", [2, 5, 8])
+def test_the_method_of_ultralytics_gives_what_ultralytics_gives(seed):
+    from ultralytics.utils.metrics import ap_per_class
+
+    samples, detections = random_case(seed)
+    matches = match(
+        samples, CLASSES, [call | {"score": random.Random(n).random()} for n, call in enumerate(detections)]
+    )
+    truth = np.array([box.label for each in samples for box in each.boxes])
+    precision, recall, _, ap = ap_per_class(matches.hit, matches.score, matches.label, truth)[2:6]
+    expected = [precision.mean(), recall.mean(), ap[:, 0].mean(), ap.mean()]
+    assert astuple(as_ultralytics(matches)[0])[:4] == pytest.approx(expected, abs=1e-9)
+
+
+def test_each_false_call_has_its_fault_and_costs_its_share():
+    samples = [sample("x", Box(0, 0, 0, 10, 10), Box(0, 50, 50, 60, 60), Box(0, 100, 100, 130, 130))]
+    calls = [(0, (0, 0, 10, 10)), (0, (0, 0, 10, 9)), (0, (54, 50, 10, 10)), (0, (150, 0, 9, 9)), (0, (50, 50, 10, 10))]
+    calls.append((1, (0, 0, 10, 10)))
+    matches = match(samples, CLASSES, [detection(0, *call, 1 - n / 10) for n, call in enumerate(calls)])
+    names = [FAULTS[fault] if fault >= 0 else "hit" for fault in matches.fault]
+    assert names == ["hit", "duplicate", "location", "background", "hit", "class"]
+    each = 33 / 101 / 5  # from recall 0.34 to 0.66, one call in five is of each fault
+    expected = {"class": 0, "location": each, "duplicate": each, "background": each, "miss": 34 / 101}
+    assert lost_ap(matches) == pytest.approx(expected)
+    sizes = {name: (part.defects, part.scores.recall) for name, part in by_size(matches, 0).items()}
+    assert sizes == {"32 to 64 px": (2, 1), "64 px and more": (1, 0)}
+    assert at_loose_iou(matches, 0.75).recall == 2 / 3 > evaluate(matches, 0.75).overall.recall
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_lost_parts_add_up(seed):
+    samples, detections = random_case(seed)
+    matches = match(samples, CLASSES, detections)
+    assert sum(lost_ap(matches).values()) == pytest.approx(1 - evaluate(matches, 0).overall.map50)

@@ -40,7 +40,10 @@ def test_only_the_paper_profile_leaks_by_default():
         return {(setting.dataset, setting.split) for setting in make_plan(Options(profile)).settings}
 
     assert splits("quick") == {("deeppcb", "published"), ("hripcb", "by-board")}
-    assert splits("paper") == {("deeppcb", "published"), ("hripcb", "published")}
+    arms = {("hripcb", f"leakage-{arm}") for arm in ("copies", "boards", "neither")}
+    assert splits("paper") == {("deeppcb", "published"), ("hripcb", "published"), *arms}
+    in_arms = {job.model for job in make_plan(Options("paper")).jobs if job.setting.is_leakage}
+    assert in_arms == {"yolov10n", "yolo-aeb", "yolov8s", "yolo-gtadh"}
     assert {job.seed for job in make_plan(Options("paper")).jobs} == {0, 1, 2}
 
 

@@ -6,11 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from test_fetch import real_archive
 
 from pcbbench.data.dataset import PARTS, Box, Dataset, Image
+from pcbbench.data.facts import Leak, leak
 from pcbbench.data.prepared import load_split
-from pcbbench.data.sources import hripcb
-from pcbbench.data.splits import SPLITS, SplitSpec, split_dataset
+from pcbbench.data.sources import deeppcb, hripcb
+from pcbbench.data.sources.fetch import fetch
+from pcbbench.data.splits import LEAKAGE_ARMS, SPLITS, SplitSpec, split_dataset
 from pcbbench.errors import PcbbenchError
 from pcbbench.files import digest
 from pcbbench.workspace import Workspace
@@ -69,6 +72,47 @@ def test_by_board_holds_out_the_conventional_boards(full_hripcb):
     parts = split(full_hripcb, "by-board")
     assert (values("board", parts["val"]), values("board", parts["test"])) == ({"05"}, {"08", "12"})
     assert sizes(parts) == [513 * 6, 60, 120]
+
+
+def shares_from_names(parts):
+    """An HRIPCB file's name starts with its board, and a copy's ends in # and a number."""
+    train, test = ([sample.name.partition("#")[0] for sample in parts[part]] for part in ("train", "test"))
+    boards = {name[:2] for name in train}
+    return Leak(sum(name in train for name in test) / len(test), sum(name[:2] in boards for name in test) / len(test))
+
+
+def test_leak_shares_on_all_693_names(full_hripcb):
+    found = {name: leak(split(full_hripcb, name)) for name in SPLITS}
+    assert found == {name: shares_from_names(split(full_hripcb, name)) for name in SPLITS}
+    assert (found["by-image"], found["by-board"]) == (Leak(0, 1), Leak(0, 0)) and found["published"].copies > 0.99
+
+
+def test_leak_shares_on_real_files(tmp_path):
+    workspace = Workspace(tmp_path)
+    sample = fetch(workspace, hripcb.source(), real_archive("hripcb-sample.tar.xz"), partial=True)
+    assert all(leak(split(sample, name)) == shares_from_names(split(sample, name)) for name in SPLITS)
+    whole = fetch(workspace, deeppcb.source(), real_archive("deeppcb.tar.xz"))
+    assert leak(split(whole, "published", operations=())) == Leak(0, 168 / 500)
+
+
+def test_one_file_under_two_names_is_a_copy(small):
+    same_bytes = replace(small, images=tuple(replace(image, sha256="same") for image in small.images))
+    assert leak(split(same_bytes, "by-board")) == Leak(1, 0)
+
+
+def test_the_leakage_arms_differ_in_their_leak_alone(full_hripcb):
+    arms = {arm: split(full_hripcb, name) for arm, name in LEAKAGE_ARMS.items()}
+    assert {arm: leak(parts) for arm, parts in arms.items()} == {
+        "neither": Leak(0, 0),
+        "boards": Leak(0, 1),
+        "copies": Leak(1, 1),
+    }
+    clean, boards, copies = (values("name", parts["train"]) for parts in arms.values())
+    assert clean - boards == clean - copies and len(boards - clean) == len(copies - clean) == 300
+    for parts in arms.values():
+        assert (parts["val"], parts["test"]) == (arms["neither"]["val"], arms["neither"]["test"])
+        assert sizes(parts) == [513 * 6, 60, 60] and not values("name", parts["test"]) & values("name", parts["train"])
+        assert all(sample.name == sample.original for sample in parts["test"])
 
 
 def test_membership_is_the_same_on_every_machine(full_hripcb):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pcbbench.cli import stage
+from pcbbench.cli import judge, options, stage
 from pcbbench.cli.terminal import current_workspace, say, show_progress
 from pcbbench.errors import PcbbenchError, choose
 
@@ -16,59 +16,52 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(judge.app)
 app.add_typer(stage.app, name="stage", hidden=True)
-
-Profile = Annotated[str | None, typer.Option(help="demo, smoke, quick or paper.", metavar="NAME")]
-TableNumber = Annotated[int | None, typer.Option("--table", help="Only this table, 1 to 5.", metavar="N")]
-Dataset = Annotated[str | None, typer.Option(help="hripcb, deeppcb or generated, for every table.", metavar="NAME")]
-Split = Annotated[str | None, typer.Option(help="published, by-image or by-board.", metavar="NAME")]
-Budget = Annotated[float | None, typer.Option(help="Multiplies the number of training samples.", metavar="X")]
-RunName = Annotated[str, typer.Argument(help="A run's id, or the id of a model that has one run.")]
 
 
 @app.command("run-all")
 def run_all(
-    profile: Profile = "quick",
-    paper: Annotated[str | None, typer.Option(help="Only this paper: aeb or gtadh.", metavar="ID")] = None,
-    table: TableNumber = None,
-    models: Annotated[str | None, typer.Option(help="Only these, as `pcbbench models` lists.", metavar="A,B")] = None,
-    dataset: Dataset = None,
-    split: Split = None,
-    seeds: Annotated[int | None, typer.Option(help="Runs for each model; 1, or 3 for paper.", metavar="N")] = None,
-    budget: Budget = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.", metavar="NAME")] = "auto",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and change nothing.")] = False,
+    profile: options.Profile = "quick",
+    paper: options.OnlyPaper = None,
+    table: options.TableNumber = None,
+    models: options.Models = None,
+    dataset: options.Dataset = None,
+    split: options.Split = None,
+    seeds: options.Seeds = None,
+    budget: options.Budget = None,
+    device: options.Device = "auto",
+    dry_run: options.DryRun = False,
 ) -> None:
     """Fetch, prepare, train, evaluate and measure, then print the tables. Finished work is not done again."""
     from pcbbench.cli.run_all import run_plan
-    from pcbbench.pipeline.plan import Options
+    from pcbbench.pipeline.plan import Options, make_plan
 
-    names = tuple(dict.fromkeys((models or "").lower().replace(",", " ").split()))
-    if models is not None and not names:
-        raise PcbbenchError("--models names no model; `pcbbench models` lists them")
-    run_plan(Options(profile, paper, table, dataset, split, budget, names, seeds), device, dry_run)
+    chosen = Options(profile, paper, table, dataset, split, budget, options.model_names(models), seeds)
+    run_plan(make_plan(chosen), device, dry_run)
 
 
 @app.command("table")
 def show_table(
     paper: Annotated[str, typer.Option(help="aeb or gtadh.", metavar="ID")],
-    table: TableNumber = None,
-    profile: Profile = None,
-    dataset: Dataset = None,
-    split: Split = None,
-    budget: Budget = None,
+    table: options.TableNumber = None,
+    profile: options.Profile = None,
+    dataset: options.Dataset = None,
+    split: options.Split = None,
+    budget: options.Budget = None,
+    reference: options.Reference = False,
     style: Annotated[str, typer.Option("--format", help="text, csv, md or latex.", metavar="NAME")] = "text",
 ) -> None:
-    """Print a paper's tables from the best evidence in the workspace, with the printed values beside ours."""
-    from pcbbench.pipeline.evidence import best_sheets
+    """Print a paper's tables from the best evidence at hand, with the printed values beside ours."""
+    from pcbbench.pipeline.library import Library
     from pcbbench.pipeline.plan import Options
     from pcbbench.reporting.formats import FORMATS
     from pcbbench.reporting.output import refresh_files
 
     render, workspace = choose("format", style, FORMATS), current_workspace()
-    sheets = best_sheets(workspace, Options(profile, paper, table, dataset, split, budget), paper)
+    sheets = Library(workspace, Options(profile, paper, table, dataset, split, budget), reference).sheets(paper)
     typer.echo(render(sheets), nl=False)
-    for sheet in sheets:
+    for sheet in (sheet for sheet in sheets if not sheet.evidence.is_reference):
         folder = workspace.results / sheet.evidence.setting.folder
         if sheet.is_measured:
             refresh_files(sheet, folder)
@@ -100,7 +93,7 @@ def fetch_dataset(
 
 
 @app.command("models")
-def list_models(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def list_models(as_json: options.AsJson = False) -> None:
     """List the models with their fidelity, size (6 classes, 640 px) and the choices that we made."""
     from pcbbench.cli.models import print_models
 
@@ -109,7 +102,7 @@ def list_models(as_json: Annotated[bool, typer.Option("--json", help="Print JSON
 
 @app.command("predict")
 def predict_images(
-    run: RunName,
+    run: options.RunName,
     images: Annotated[list[Path], typer.Argument(help="Image files, or folders of them.")],
     style: Annotated[str, typer.Option("--format", help="json or csv.", metavar="NAME")] = "json",
     confidence: Annotated[float | None, typer.Option(help="By default the best on validation.", metavar="X")] = None,
@@ -123,7 +116,7 @@ def predict_images(
 
 @app.command("export")
 def export_run(
-    run: RunName,
+    run: options.RunName,
     like: Annotated[Path | None, typer.Option(help="An image of the shape to export for.", metavar="IMAGE")] = None,
     output: Annotated[Path | None, typer.Option(help="By default <model>-<run>.onnx.", metavar="FILE")] = None,
 ) -> None:

@@ -16,6 +16,7 @@ from pcbbench.files import write_bytes
 from pcbbench.inference.deployment import Deployment
 from pcbbench.inference.predict import Finding, predict_files
 from pcbbench.runs.lookup import find_run
+from pcbbench.text import FORMULA_STARTS, for_spreadsheet
 
 
 def predict(run: str, images: Sequence[Path], style: str, confidence: float | None, drawn_to: Path | None) -> None:
@@ -60,7 +61,9 @@ def _as_csv(findings: Sequence[Finding], classes: Sequence[str]) -> str:
     writer.writerow(["image", "class", "score", "x1", "y1", "x2", "y2"])
     for finding in findings:
         name = str(finding.file)
-        name = f"./{name}" if name[0] in "=+-@\t\r" else name  # the same file, and no formula to a spreadsheet
-        rows = [[name, classes[label], score, *box] for label, score, box in finding.defects]
+        name = (
+            f"./{name}" if name.startswith(FORMULA_STARTS) else name
+        )  # the same file, and no formula to a spreadsheet
+        rows = [[name, for_spreadsheet(classes[label]), score, *box] for label, score, box in finding.defects]
         writer.writerows(rows or [[name, *[""] * 6]])
     return text.getvalue()

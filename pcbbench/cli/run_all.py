@@ -9,13 +9,14 @@ from pcbbench.pipeline.estimate import Estimate, estimate
 from pcbbench.pipeline.evidence import gather
 from pcbbench.pipeline.execute import occupy, repro, salvage, set_up
 from pcbbench.pipeline.experiment import Experiment
-from pcbbench.pipeline.plan import Options, Plan, make_plan
+from pcbbench.pipeline.plan import Plan
 from pcbbench.reporting.formats import as_text
+from pcbbench.reporting.leakage import build_leakage
 from pcbbench.reporting.sheet import build_sheet
 
 
-def run_plan(options: Options, device: str, dry_run: bool) -> None:
-    workspace, plan = current_workspace(), make_plan(options)
+def run_plan(plan: Plan, device: str, dry_run: bool) -> None:
+    workspace = current_workspace()
     if device not in ("auto", "cpu"):
         from pcbbench.training.device import find_device
 
@@ -32,18 +33,22 @@ def run_plan(options: Options, device: str, dry_run: bool) -> None:
                 salvage(workspace, plan, device, progress)
     evidence = {setting: gather(Experiment(workspace, setting)) for setting in dict(plan.tables)}
     typer.echo(as_text([build_sheet(table, evidence[setting]) for setting, table in plan.tables]), nl=False)
-    for setting in evidence:
+    for setting in plan.leakages:
+        arms = {arm: gather(Experiment(workspace, each)) for arm, each in setting.arms.items()}
+        typer.echo(build_leakage(arms).as_text(), nl=False)
+    for setting in (*evidence, *plan.leakages):
         say(f"CSV files and plots: {workspace.results.name}/{setting.folder}")
     if not succeeded:
         raise PcbbenchError("a stage failed, as shown above; the same command tries again and keeps what is finished")
 
 
 def _describe(plan: Plan, cost: Estimate) -> str:
+    tables = len(plan.tables) + len(plan.leakages)
     rows = [
         (job.setting.folder, job.model, job.seed, duration(cost.seconds[job]) if job in cost.seconds else "done")
         for job in plan.jobs
     ]
-    summary = f"Tables: {len(plan.tables)}. Runs: {len(plan.jobs)}, of which {len(cost.seconds)} to train"
+    summary = f"Tables: {tables}. Runs: {len(plan.jobs)}, of which {len(cost.seconds)} to train"
     if cost.seconds:
         summary += (
             f", in about {duration(sum(cost.seconds.values()))} on this {'GPU' if cost.device == 'cuda' else 'CPU'}"
@@ -51,10 +56,6 @@ def _describe(plan: Plan, cost: Estimate) -> str:
     if cost.download_mb:
         summary += f". Download: about {cost.download_mb:,} MB"
     if cost.disk_mb:
-        summary += (
-            f". Disk: about {cost.disk_mb / 1000:.1f} GB"
-            if cost.disk_mb > 1000
-            else f". Disk: about {cost.disk_mb:.0f} MB"
-        )
+        summary += f". Disk: about {cost.disk_mb / 1000:.1f} GB" if cost.disk_mb >= 100 else ". Disk: under 0.1 GB"
     listing = [tabulate(rows, ["setting", "model", "seed", "time"])] if rows else []
     return "\n".join([*listing, f"{summary}."])

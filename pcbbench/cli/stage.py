@@ -62,6 +62,11 @@ def tables(setting: SettingFields, table: Annotated[list[int], typer.Option()]) 
 
 
 @app.command()
+def leakage(setting: SettingFields) -> None:
+    _stages().write_leakage(_experiment(setting))
+
+
+@app.command()
 def figures(setting: SettingFields) -> None:
     with show_progress() as progress:
         _stages().draw_figures(_experiment(setting), progress)

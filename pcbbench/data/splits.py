@@ -1,13 +1,15 @@
-"""The three ways to split a dataset. Membership follows from hashes of names, so it is the same on every machine."""
+"""The ways to split a dataset. Membership follows from hashes of names, so it is the same on every machine."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from msgspec import Struct
 
 from pcbbench.data.augment import Change, Operation, draw_copies
 from pcbbench.data.dataset import PARTS, Box, Dataset, Image, Part
 from pcbbench.errors import PcbbenchError
-from pcbbench.files import sha256
+from pcbbench.files import digest, sha256
 
 VAL_SHARE = 0.1  # of the training side
 
@@ -37,10 +39,11 @@ class Sample(Struct, frozen=True):
 
 
 Parts = dict[Part, list[Sample]]
+Splitter = Callable[[Dataset, SplitSpec], Parts]
 
 
 def split_dataset(dataset: Dataset, spec: SplitSpec) -> Parts:
-    parts = SPLITS[spec.split](dataset, spec)
+    parts = (SPLITS | LEAKAGE_SPLITS)[spec.split](dataset, spec)
     for part, samples in parts.items():
         if not any(sample.boxes for sample in samples):
             raise PcbbenchError(
@@ -71,7 +74,34 @@ def _by_board(dataset: Dataset, spec: SplitSpec) -> Parts:
     return _expand_training_part(dataset, spec, lambda image: part_of.get(image.board, "train"))
 
 
-SPLITS = {"published": _published, "by-image": _by_image, "by-board": _by_board}
+def _leakage(arm: str, dataset: Dataset, spec: SplitSpec) -> Parts:
+    """`by-board`, tested on half of each test board's images. Some training samples give way to as many others.
+
+    For `copies` those are copies of the test images, and for `boards` copies of the boards' other half.
+    """
+    parts = _by_board(dataset, spec)
+    images, held_out = {image.name: image for image in dataset.images}, defaultdict(list)
+    for sample in sorted(parts["test"], key=lambda sample: _rank(sample.name)):
+        held_out[sample.board].append(sample)
+    pairs = [pair for samples in held_out.values() for pair in zip(samples[::2], samples[1::2], strict=False)]
+    test, others = [first for first, _ in pairs], [second for _, second in pairs]
+    leaking = {"copies": test, "boards": others, "neither": []}[arm]
+    added = [copy for sample in leaking for copy in _versions(images[sample.name], spec.operations)[1:]]
+    train = sorted(parts["train"], key=lambda sample: _rank(sample.original))
+    if len(added) > len(train):
+        raise PcbbenchError(f"{dataset.name} ({dataset.coverage} images) has too few other boards to measure leakage")
+    return {"train": added + train[len(added) :], "val": parts["val"], "test": test}
+
+
+SPLITS: dict[str, Splitter] = {"published": _published, "by-image": _by_image, "by-board": _by_board}
+LEAKAGE = "leakage"
+LEAKAGE_ARMS = {arm: f"{LEAKAGE}-{arm}" for arm in ("neither", "boards", "copies")}
+LEAKAGE_SPLITS: dict[str, Splitter] = {split: partial(_leakage, arm) for arm, split in LEAKAGE_ARMS.items()}
+
+
+def truth_id(samples: Sequence[Sample], classes: Sequence[str]) -> str:
+    """Scores compare only where this is equal."""
+    return digest(classes, [(sample.name, [list(map(float, box)) for box in sample.boxes]) for sample in samples])
 
 
 def _rank(name: str) -> str:

@@ -26,12 +26,26 @@ class Pairing(NamedTuple):
 
 def pairings(samples: Sequence[Sample], detections: Sequence[Detection], threshold: float) -> list[list[Pairing]]:
     """For each sample, every defect and every detection at or above the threshold, once."""
+    calls = calls_by_image([detection for detection in detections if detection["score"] >= threshold])
+    return [_pair(sample.boxes, [box for box, _ in calls[number]]) for number, sample in enumerate(samples, 1)]
+
+
+def calls_by_image(detections: Sequence[Detection]) -> dict[int, list[tuple[Box, float]]]:
+    """By image id, each box with its score; the most confident first."""
     calls = defaultdict(list)
     for detection in sorted(detections, key=lambda detection: -detection["score"]):
-        if detection["score"] >= threshold:
-            x, y, width, height = detection["bbox"]
-            calls[detection["image_id"]].append(Box(detection["category_id"] - 1, x, y, x + width, y + height))
-    return [_pair(sample.boxes, calls[number]) for number, sample in enumerate(samples, 1)]
+        x, y, width, height = detection["bbox"]
+        box = Box(detection["category_id"] - 1, x, y, x + width, y + height)
+        calls[detection["image_id"]].append((box, detection["score"]))
+    return calls
+
+
+def best_score(defect: Box, calls: Sequence[tuple[Box, float]]) -> float:
+    """Of the calls that would hit it; 0 if none would."""
+    alike = ((call, score) for call, score in calls if call.label == defect.label)
+    return max(
+        (score for call, score in alike if iou([_coco(call)], [_coco(defect)], [0]).item() >= IOUS[0]), default=0
+    )
 
 
 def confusion_matrix(images: Sequence[Sequence[Pairing]], classes: int) -> np.ndarray:

@@ -29,7 +29,7 @@ class Defect(NamedTuple):
 
 class Deployment:
     def __init__(self, workspace: Workspace, record: Record) -> None:
-        self.record, self.folder = record, RunFolder(workspace, record.run)
+        self.record, self.folder = record, RunFolder(workspace.runs / record.run.id)
         self.long_side = DATASETS[record.dataset].long_side
         self.runtimes: dict[tuple[int, ...], Runtime] = {}
         self.loading = threading.Lock()

@@ -8,10 +8,16 @@ import torch
 from pcbbench.files import digest, read_json, write_json
 from pcbbench.fingerprint import fingerprint
 from pcbbench.inference.flops import count_gflops
+from pcbbench.models.detector import Detector
 from pcbbench.models.registry import Model
 from pcbbench.runs.costs import Size
 
 SIDE = 640
+
+
+def deployed_params(network: Detector) -> int:
+    """It fuses the network."""
+    return sum(parameter.numel() for parameter in network.fuse().parameters())
 
 
 def model_size(model: Model, classes: int) -> Size:
@@ -20,7 +26,6 @@ def model_size(model: Model, classes: int) -> Size:
     path = platformdirs.user_cache_path("pcbbench") / "sizes" / f"{key}.json"
     if not path.exists():
         torch.manual_seed(0)  # a two-stage detector's work depends on its proposals
-        network = model.build(classes).fuse()
-        params = sum(parameter.numel() for parameter in network.parameters())
-        write_json(path, Size(params, count_gflops(network, torch.rand(1, 3, SIDE, SIDE))))
+        network = model.build(classes)
+        write_json(path, Size(deployed_params(network), count_gflops(network, torch.rand(1, 3, SIDE, SIDE))))
     return read_json(path, Size)

@@ -4,8 +4,16 @@ id: aeb
 name: YOLO-AEB
 baseline: yolov10n
 proposed: yolo-aeb
+images: 4158
 test_share: 0.2
 operations: [shift, mirror, noise, rotate]
+gpu: RTX 4060
+assumptions:
+- the smallest scale of each model
+- random initial weights
+- ultralytics' defaults for what the recipe leaves open
+- our own augmented copies and random split, and DeepPCB's official one
+- a validation part cut from training
 recipe:
   stated: {epochs: 300, batch: 8, size: 640, lr: 0.01}
   assumed:  # SGD, with ultralytics' defaults
@@ -147,3 +155,18 @@ tables:
   - model: yolo-aeb
     switches: ["adaptive", "adaptive", "adaptive"]
     printed: {precision: 98.2, recall: 93.4, map50: 97.0, f1: 95.7}
+claims:
+- {kind: gain, where: the abstract, table: 2, model: yolo-aeb, over: [yolov10n], score: map50, points: 5.8}
+- {kind: gain, where: the abstract, table: 2, model: yolo-aeb, over: [yolov10n], score: f1, points: 7.1}
+- kind: gain
+  where: the text on Table 2
+  table: 2
+  model: yolo-aeb
+  over: [yolov5n, yolov6n, yolov7-tiny, yolov8n, yolov10n]
+  score: map50
+  points: 5.8
+  up_to: 9.8
+- {kind: speed, where: the text on Table 2, table: 2, model: yolo-aeb, fps: 60}
+- {kind: cumulative, where: the text on Table 4, table: 4, score: map50}
+- {kind: gain, where: the text on Table 5, table: 5, model: yolo-aeb, over: [yolo-aeb-111], score: f1, points: 5.5}
+- {kind: gain, where: the text on Table 5, table: 5, model: yolo-aeb, over: [yolo-aeb-111], score: map50, points: 6.8}

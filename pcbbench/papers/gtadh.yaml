@@ -4,8 +4,15 @@ id: gtadh
 name: GTADH
 baseline: yolov8s
 proposed: yolo-gtadh
+images: 4158
 test_share: 0.1
 operations: [brightness, occlusion, noise, rotate, crop, shift, mirror]
+gpu: RTX 4090 D
+assumptions:
+- random initial weights
+- ultralytics' defaults for what the recipe leaves open
+- our own augmented copies and random split, for the ablation too
+- a validation part cut from training
 recipe:
   stated: {epochs: 600, batch: 16, size: 640, lr: 0.01, final_lr_share: 0.01, momentum: 0.937}
   assumed:  # ultralytics' defaults
@@ -32,6 +39,7 @@ tables:
 - number: 2
   kind: ablation
   title: ablation of the three modules
+  unexpanded: true
   switches: [GTADH, FFPN, iRMB]
   rows:
   - {model: yolov8s, switches: ["no", "no", "no"], printed: {map50: 96.4}}
@@ -69,3 +77,17 @@ tables:
   - {model: eam-yolov8s, printed: {precision: 98.5, recall: 92.9, map50_95: 69.9}}
   - {model: yolov8-swin, printed: {size_mb: 66.7}}
   - {model: yolo-gtadh, printed: {precision: 99.2, recall: 96.8, map50: 98.5, map50_95: 81.2, f1: 98, size_mb: 8.9}}
+claims:
+- {kind: gain, where: the text on Table 2, table: 2, model: yolo-gtadh, over: [yolov8s], score: map50, points: 2.1}
+- kind: gain
+  where: the text on Figure 10
+  table: 2
+  model: yolo-gtadh
+  over: [yolov8s]
+  score: map50
+  defect: [spur]
+  points: 5.6
+  between: [91.9, 96.3]
+- {kind: gain, where: the conclusion, table: 2, model: yolo-gtadh, over: [yolov8s], score: map50, points: 1.3}
+- {kind: gain, where: the conclusion, table: 5, model: yolo-gtadh, over: [yolov8s], score: map50_95, points: 7.3}
+- {kind: smaller, where: the conclusion, table: 5, model: yolo-gtadh, than: yolov8s, percent: 60}

@@ -1,4 +1,4 @@
-"""A paper: its tables, each row's model, the printed values and its recipe."""
+"""A paper: its tables, each row's model, the printed values, its claims and its recipe."""
 
 from functools import cache
 from pathlib import Path
@@ -9,19 +9,26 @@ import yaml
 from msgspec import Struct
 
 from pcbbench.data.augment import Operation
-from pcbbench.errors import choose
+from pcbbench.errors import PcbbenchError, choose
 from pcbbench.runs.recipe import EpochRecipe
 
 FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
+
+Printed = int | float  # as it stands in the paper: 98 is less precise than 98.0
+Score = Literal["precision", "recall", "map50", "map50_95", "f1"]
 
 
 class Row(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""  # as printed
     model: str = ""
-    printed: dict[str, float] = {}  # by column; scores in percent
+    printed: dict[str, Printed] = {}  # by column; scores in percent
     switches: tuple[str, ...] = ()
     defect: tuple[str, ...] = ()  # of a `classes` row: its name in each dataset; none for all classes
     modules: tuple[str, ...] = ()  # of a `modules` row: the stock module and its replacement
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +37,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     rows: tuple[Row, ...]
     dataset: str = "hripcb"
+    unexpanded: bool = False  # whether the paper says that it used the original images alone
     switches: tuple[str, ...] = ()  # headings of an ablation's settings
     for_figures: tuple[str, ...] = ()  # models that are trained with the table, but appear only in figures
     columns: tuple[str, ...] = ("precision", "recall", "map50", "map50_95", "f1", "fps", "params", "gflops")
@@ -38,21 +46,72 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
     def models(self) -> list[str]:
         return list(dict.fromkeys(row.model for row in self.rows if row.model))
 
+    @property
+    def is_factorial(self) -> bool:
+        """Whether it has each combination of its modules, on and off, once."""
+        combinations = {row.switches for row in self.rows if {*row.switches} <= {"yes", "no"}}
+        return bool(self.switches) and len(combinations) == len(self.rows) == 2 ** len(self.switches)
+
+    def printed(self, model: str, column: str) -> Printed | None:
+        """Over all classes."""
+        return next((row.printed.get(column) for row in self.rows if row.model == model and not row.defect), None)
+
+
+class _Claim(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="kind"):
+    table: int  # that it speaks of
+    where: str = ""  # it is stated
+
+
+class Gain(_Claim, frozen=True, tag="gain"):
+    """A model beats each of some others by at least so many points."""
+
+    model: str
+    over: tuple[str, ...]
+    score: Score
+    points: Printed
+    up_to: Printed | None = None  # where the paper gives a range
+    defect: tuple[str, ...] = ()
+    between: tuple[Printed, Printed] | None = None  # the two scores, where the prose gives them and no table does
+
+
+class Speed(_Claim, frozen=True, tag="speed"):
+    model: str
+    fps: Printed  # at least
+
+
+class Smaller(_Claim, frozen=True, tag="smaller"):
+    model: str
+    than: str
+    percent: Printed
+
+
+class Cumulative(_Claim, frozen=True, tag="cumulative"):
+    """In an ablation, adding a module never lowers the score."""
+
+    score: Score
+
+
+Claim = Gain | Speed | Smaller | Cumulative
+
 
 class RecipeValues(Struct, frozen=True, forbid_unknown_fields=True):
-    stated: dict[str, Any]
-    assumed: dict[str, Any]
+    stated: dict[str, Any] = {}
+    assumed: dict[str, Any] = {}
 
 
 class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     name: str
-    baseline: str
-    proposed: str
-    test_share: float
-    operations: tuple[Operation, ...]  # by which it expands HRIPCB
-    recipe: RecipeValues
     tables: tuple[Table, ...]
+    baseline: str = ""
+    proposed: str = ""
+    images: int = 0  # that it says it split, after expanding
+    test_share: float = 0.2
+    operations: tuple[Operation, ...] = ()  # by which it expands HRIPCB
+    gpu: str = ""  # on which it measured FPS
+    assumptions: tuple[str, ...] = ()  # what it leaves open about all its experiments, and we decided
+    recipe: RecipeValues = RecipeValues()
+    claims: tuple[Claim, ...] = ()  # in its prose; each printed cell is a claim too
 
     def epoch_recipe(self) -> EpochRecipe:
         return msgspec.convert(self.recipe.stated | self.recipe.assumed, EpochRecipe)
@@ -60,8 +119,19 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     def table(self, number: int) -> Table:
         return choose("table", str(number), {str(table.number): table for table in self.tables})
 
+    @property
+    def sized_models(self) -> list[str]:
+        """Those whose size it states."""
+        in_cells = [row.model for table in self.tables for row in table.rows if "size_mb" in row.printed]
+        in_prose = [name for claim in self.claims if isinstance(claim, Smaller) for name in (claim.model, claim.than)]
+        return list(dict.fromkeys(in_cells + in_prose))
+
 
 @cache
 def load_paper(name: str) -> Paper:
-    content = choose("paper", name, FILES).read_bytes()
-    return msgspec.convert(yaml.load(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), Paper)
+    """`name` is a paper's id, or the path of a YAML file."""
+    path = Path(name) if name.lower().endswith((".yaml", ".yml")) else choose("paper", name, FILES)
+    try:
+        return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), Paper)
+    except (yaml.YAMLError, msgspec.ValidationError) as error:
+        raise PcbbenchError(f"{path} is not a valid paper file: {' '.join(str(error).split())}") from error

@@ -10,8 +10,9 @@ from pcbbench.data.dataset import dataset_index
 from pcbbench.data.sources.source import CHECKSUMS
 from pcbbench.fingerprint import PACKAGE
 from pcbbench.pipeline.experiment import Experiment
-from pcbbench.pipeline.index import MODULE_SIZES, Index
+from pcbbench.pipeline.index import COUNTS, Index
 from pcbbench.pipeline.plan import Plan
+from pcbbench.reporting.output import LEAKAGE_CSV
 from pcbbench.runs.setting import Setting
 from pcbbench.workspace import Workspace
 
@@ -38,11 +39,12 @@ class _Stages:
         if datasets := list(dict.fromkeys(setting.dataset for setting in plan.settings)):
             stages["fetch"] = {"foreach": datasets, "do": self._fetch()}
         stages |= {f"prepare-{setting.key}": self._prepare(setting) for setting in plan.settings}
-        trained = [setting for setting in plan.settings if plan.jobs_of(setting)]
+        trained = [setting for setting in plan.settings if plan.jobs_of(setting) and not setting.is_leakage]
         stages |= {f"measure-{setting.key}": self._measure(setting) for setting in trained}
         if any(table.kind == "modules" for _, table in plan.tables):
-            stages["measure-modules"] = self._stage("modules", [PACKAGE], [self.index.file(*MODULE_SIZES)], True)
+            stages["measure-modules"] = self._stage("modules", [PACKAGE], [self.index.file(*COUNTS)], True)
         stages |= {f"tables-{setting.key}": self._tables(setting) for setting in dict(plan.tables)}
+        stages |= {f"leakage-{setting.key}": self._leakage(setting) for setting in plan.leakages}
         return stages | {f"figures-{setting.key}": self._figures(setting) for setting in trained}
 
     def _fetch(self) -> dict[str, Any]:
@@ -82,11 +84,20 @@ class _Stages:
         if setting in self.plan.settings:
             inputs.append(self.index.file("measured" if self.plan.jobs_of(setting) else "prepared", setting.key))
         if any(table.kind == "modules" for table in tables):
-            inputs.append(self.index.file(*MODULE_SIZES))
+            inputs.append(self.index.file(*COUNTS))
         return self._stage(
             " ".join(["tables", _arguments(setting), *(f"--table {table.number}" for table in tables)]),
             inputs,
             [Experiment(self.workspace, setting).results / f"table{table.number}.csv" for table in tables],
+            persist=True,
+        )
+
+    def _leakage(self, setting: Setting) -> dict[str, Any]:
+        jobs = [job for arm in setting.arms.values() for job in self.plan.jobs_of(arm)]
+        return self._stage(
+            f"leakage {_arguments(setting)}",
+            [PACKAGE, *(self.index.file("scored", job.key) for job in jobs)],
+            [Experiment(self.workspace, setting).results / LEAKAGE_CSV],
             persist=True,
         )
 

@@ -57,10 +57,12 @@ def repro(workspace: Workspace) -> bool:
 
 def salvage(workspace: Workspace, plan: Plan, device: str, progress: Progress) -> None:
     """After a failed run DVC skips these stages, but the other runs deserve their tables."""
+    for job in plan.jobs:
+        Experiment(workspace, job.setting).folder(job).note_silent_death()
+    for setting in plan.leakages:
+        stages.write_leakage(Experiment(workspace, setting))
     for setting in dict(plan.tables):
         experiment, jobs = Experiment(workspace, setting), plan.jobs_of(setting)
-        for job in jobs:
-            experiment.folder(job).note_silent_death()
         with suppress(PcbbenchError):  # if it is what failed, DVC has shown why
             stages.measure(experiment, device, progress)
         stages.write_tables(experiment, [table.number for table in plan.tables_of(setting)], progress)

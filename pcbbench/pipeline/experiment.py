@@ -47,7 +47,7 @@ class Experiment:
             self.setting.dataset,
             self.setting.split,
             self.paper.test_share,
-            self.paper.operations if entry.expanded else (),
+            self.paper.operations if entry.expanded or self.setting.is_leakage else (),
             entry.long_side,
             self.profile.most_per_part,
         )
@@ -102,4 +102,4 @@ class Experiment:
         return Run(job.model, self.split.id, self.recipe, job.seed, code)
 
     def folder(self, job: Job) -> RunFolder:
-        return RunFolder(self.workspace, self.run(job))
+        return RunFolder(self.workspace.runs / self.run(job).id)

@@ -14,13 +14,16 @@ from pcbbench.reporting.plots.ablation import ablation_plot
 from pcbbench.reporting.plots.classes import class_ap_plot, precision_recall_plot
 from pcbbench.reporting.plots.confusion import confusion_plot
 from pcbbench.reporting.plots.detections import detections_plot
+from pcbbench.reporting.plots.errors import errors_plot
+from pcbbench.reporting.plots.gallery import gallery_plot
 from pcbbench.reporting.plots.style import save
 from pcbbench.reporting.plots.tradeoff import COSTS, costed_models, tradeoff_plot
 from pcbbench.reporting.plots.training import loss_plot, training_plot
 from pcbbench.reporting.runs import finished, finished_pair
 from pcbbench.reporting.sheet import build_sheet
 
-Drawings = dict[str, Callable[[], Figure | None]]  # by file name
+Drawing = Callable[[], Figure | None]
+Drawings = dict[str, Drawing]  # by file name
 
 # The blocks that YOLO-AEB's Figures 11 to 13 compare, by their place in the network and the model that has each.
 RIVALS = {
@@ -29,6 +32,12 @@ RIVALS = {
     "neck": {"yolov10n": "PAN", "yolov10n-bifpn": "BiFPN"},
 }
 ADAPTIVE = "yolo-aeb"
+PAIR_PLOTS = {
+    "training": training_plot,
+    "losses": loss_plot,
+    "precision-recall": precision_recall_plot,
+    "class-ap": class_ap_plot,
+}
 
 
 def write_figures(experiment: Experiment, progress: Progress) -> None:
@@ -36,32 +45,33 @@ def write_figures(experiment: Experiment, progress: Progress) -> None:
     folder, evidence = experiment.figures, gather(experiment)
     for path in [*folder.glob("*.png"), *folder.glob("*.pdf")]:
         path.unlink()
-    if not evidence.split:
+    if not experiment.has_data:
         return
-    sources = evidence, evidence.split, experiment.pixels
-    drawings = _of_pair(*sources) | _of_all_models(evidence) | _of_networks(*sources)
+    sources = evidence, experiment.split, experiment.pixels
+    drawings = of_scores(evidence) | of_images(*sources) | _of_networks(*sources)
     for done, (name, draw) in enumerate(drawings.items(), 1):
         if figure := draw():
             save(figure, folder / name)
         progress("figures", done, len(drawings))
 
 
-def _of_pair(evidence: Evidence, split: Split, pixels: Pixels) -> Drawings:
-    if not (pair := finished_pair(evidence)):
-        return {}
-    return {
-        "training": partial(training_plot, evidence),
-        "losses": partial(loss_plot, evidence),
-        "precision-recall": partial(precision_recall_plot, evidence),
-        "class-ap": partial(class_ap_plot, evidence),
-        "detections": partial(detections_plot, evidence, split, pixels),
-        **{f"confusion-{model}": partial(confusion_plot, evidence, split, model) for model in pair},
+def of_images(evidence: Evidence, split: Split, pixels: Pixels) -> Drawings:
+    """These need the data, and the runs' predictions."""
+    drawings: Drawings = {}
+    for model in finished_pair(evidence):
+        drawings["detections"] = partial(detections_plot, evidence, split, pixels)
+        drawings[f"gallery-{model}"] = partial(gallery_plot, evidence, split, pixels, model)
+    return drawings | {
+        f"confusion-{model}": partial(confusion_plot, evidence, split, model) for model in finished_pair(evidence)
     }
 
 
-def _of_all_models(evidence: Evidence) -> Drawings:
-    """Each compares models, so it needs two."""
+def of_scores(evidence: Evidence) -> Drawings:
     drawings: Drawings = {}
+    if finished(evidence, evidence.outcomes):
+        drawings["errors"] = partial(errors_plot, evidence)
+    if finished_pair(evidence):
+        drawings |= {name: partial(plot, evidence) for name, plot in PAIR_PLOTS.items()}
     if len(costed_models(evidence)) > 1:
         drawings |= {f"accuracy-{cost}": partial(tradeoff_plot, evidence, cost) for cost in COSTS}
     for table in evidence.paper.tables:

@@ -11,7 +11,7 @@ from pcbbench.models.registry import MODELS
 from pcbbench.runs.setting import Job, Setting
 from pcbbench.workspace import Workspace
 
-MODULE_SIZES = ("measured", "modules")
+COUNTS = ("measured", "counts")
 
 
 class Prepared(Struct, frozen=True):
@@ -41,10 +41,10 @@ class Index:
         """Of every plan so far."""
         return [read_json(path, Prepared).setting for path in self._files("prepared")]
 
-    def tickets(self) -> list[Ticket]:
+    def tickets(self, setting: Setting) -> list[Ticket]:
         """Of every plan so far."""
-        tickets = (read_json(path, Ticket) for path in self._files("jobs"))
-        return [ticket for ticket in tickets if ticket.job.model in MODELS]
+        tickets = (read_json(path, Ticket) for path in self._files("jobs") if path.name.startswith(setting.key))
+        return [ticket for ticket in tickets if ticket.job.setting == setting and ticket.job.model in MODELS]
 
     def _files(self, stage: str) -> list[Path]:
         return sorted((self.workspace.index / stage).glob("[!.]*.json"))  # a dot marks a write in progress

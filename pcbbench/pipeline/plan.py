@@ -1,10 +1,15 @@
 """From a user's options to tables and jobs."""
 
+import dataclasses
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from pcbbench.data.catalog import DATASETS
-from pcbbench.data.splits import SPLITS
+from pcbbench.data.splits import LEAKAGE, SPLITS
 from pcbbench.errors import PcbbenchError, choose
 from pcbbench.models.registry import find_model
 from pcbbench.papers.paper import FILES, Table, load_paper
@@ -54,11 +59,13 @@ class Options:
 class Plan:
     tables: list[tuple[Setting, Table]]
     jobs: list[Job]  # in the order of work
+    leakages: list[Setting] = field(default_factory=list)
 
     @property
     def settings(self) -> list[Setting]:
         """Those that need data."""
-        return sorted({setting for setting, table in self.tables if table.kind != "modules"}, key=_smallest_first)
+        tabled = sorted({setting for setting, table in self.tables if table.kind != "modules"}, key=_smallest_first)
+        return [*tabled, *(arm for setting in self.leakages for arm in setting.arms.values())]
 
     def tables_of(self, setting: Setting) -> list[Table]:
         return [table for its_setting, table in self.tables if its_setting == setting]
@@ -88,7 +95,35 @@ def make_plan(options: Options) -> Plan:
             kept.append((setting, table))
             seeds = range(options.seeds or profile.seeds)
             jobs += [Job(setting, model, seed, model in extras) for model in models for seed in seeds]
-    return Plan(kept, sorted(dict.fromkeys(jobs), key=_priority))
+    is_whole = not (options.table or options.models or options.split or options.dataset)
+    leaks = [leakage_plan(dataclasses.replace(options, paper=name)) for name in papers if profile.leakage and is_whole]
+    jobs = sorted(dict.fromkeys(jobs), key=_priority) + [job for plan in leaks for job in plan.jobs]
+    return Plan(kept, jobs, [setting for plan in leaks for setting in plan.leakages])
+
+
+def leakage_plan(options: Options) -> Plan:
+    """Of the paper's pair, unless the options name models."""
+    paper = load_paper(options.paper or "aeb")
+    setting = replace(options.setting(paper.id, paper.tables[0]), split=LEAKAGE)
+    seeds = range(options.seeds or PROFILES[setting.profile].seeds)
+    models = options.models or _pair(setting)
+    return Plan(
+        [], [Job(arm, model, seed) for seed in seeds for model in models for arm in setting.arms.values()], [setting]
+    )
+
+
+def setting_of(folder: Path) -> Setting | None:
+    """The setting whose results lie there, if any."""
+    work, data, paper = folder.parts[-3:]
+    profile, _, budget = work.partition("-x")
+    split = next((split for split in SPLITS if data.endswith(f"-{split}")), "")
+    dataset = data.removesuffix(f"-{split}")
+    is_known = split and profile in PROFILES and dataset in DATASETS and paper in FILES
+    return (
+        Setting(profile, float(budget or 1), dataset, split, paper)
+        if is_known and re.fullmatch(r"(\d+(\.\d+)?)?", budget)
+        else None
+    )
 
 
 def _tables(options: Options, name: str) -> Sequence[Table]:

@@ -14,6 +14,7 @@ class Profile:
     seeds: int = 1
     tables: dict[str, tuple[int, ...]] = field(default_factory=dict)  # by paper; none: all
     pair_only: bool = False  # train just the baseline and the proposed model
+    leakage: bool = False  # whether its whole plan measures leakage too
     most_per_part: int | None = None
     timing_rounds: int = 20
 
@@ -24,7 +25,7 @@ SMOKE = CropRecipe((Phase(64, 2, 2), Phase(96, 2, 2)), validations=1)
 
 # From the best evidence to the weakest.
 PROFILES = {
-    "paper": Profile(None, split="published", seeds=3),
+    "paper": Profile(None, split="published", seeds=3, leakage=True),
     "quick": Profile(QUICK, "A short, equal budget: it compares models, and does not rule on the printed values."),
     "demo": Profile(
         DEMO,

@@ -11,13 +11,15 @@ from pcbbench.data.sources.fetch import fetch
 from pcbbench.evaluation.coco import ground_truth
 from pcbbench.evaluation.scoring import score_run, stored_scores
 from pcbbench.files import digest, read_json, write_json
-from pcbbench.pipeline.evidence import gather, module_code
+from pcbbench.models.registry import find_model
+from pcbbench.pipeline.evidence import counted_code, gather, sized_models, stored_counts
 from pcbbench.pipeline.experiment import Experiment
-from pcbbench.pipeline.index import MODULE_SIZES, Index, Prepared, Ticket
+from pcbbench.pipeline.index import COUNTS, Index, Prepared, Ticket
 from pcbbench.progress import Progress
-from pcbbench.reporting.output import save_csv, save_plot
-from pcbbench.reporting.sheet import build_sheet
-from pcbbench.runs.costs import Measurement, ModuleSizes, measuring_code
+from pcbbench.reporting.leakage import Leakage, build_leakage
+from pcbbench.reporting.output import save_csv, save_leakage, save_plot
+from pcbbench.reporting.sheet import build_sheet, csv_path
+from pcbbench.runs.costs import Counts, Measurement, measuring_code
 from pcbbench.runs.setting import Job
 from pcbbench.runs.store import SCORED_PARTS
 from pcbbench.workspace import Workspace
@@ -56,7 +58,7 @@ def train_job(workspace: Workspace, job: Job, device: str, progress: Progress) -
                 split = prepare(workspace, experiment.dataset, experiment.spec, progress)
                 train(run, folder, split, experiment.dataset.coverage, experiment.pixels, find_device(device), progress)
     except Exception:
-        _refresh_csvs(experiment, job)
+        refresh_csvs(experiment, job)
         raise
     write_json(Index(workspace).file("trained", job.key), {"run": run.id})
 
@@ -67,7 +69,7 @@ def evaluate_job(workspace: Workspace, job: Job) -> None:
     with folder.attempt():
         evaluation = stored_scores(folder) or score_run(folder, experiment.split)
     write_json(Index(workspace).file("scored", job.key), {"run": experiment.run(job).id, "test": evaluation.overall})
-    _refresh_csvs(experiment, job)
+    refresh_csvs(experiment, job)
 
 
 def measure(experiment: Experiment, device: str, progress: Progress) -> None:
@@ -86,14 +88,22 @@ def measure(experiment: Experiment, device: str, progress: Progress) -> None:
     runs = sorted(folder.path.name for outcome in outcomes for folder in outcome.folders)
     summary = {"runs": runs, "method": digest(measuring_code(), device)}
     write_json(Index(experiment.workspace).file("measured", experiment.setting.key), summary)
+    refresh_csvs(experiment)
 
 
 def measure_modules(workspace: Workspace) -> None:
-    path = Index(workspace).file(*MODULE_SIZES)
-    if not path.exists() or read_json(path, ModuleSizes).code != module_code():
+    if not stored_counts(workspace):
+        from pcbbench.inference.size import deployed_params
         from pcbbench.models.gtadh import module_sizes
 
-        write_json(path, ModuleSizes(module_code(), module_sizes(classes=6)))
+        models = {model: deployed_params(find_model(model).build(6)) for model in sized_models()}
+        write_json(Index(workspace).file(*COUNTS), Counts(counted_code(), module_sizes(classes=6), models))
+
+
+def write_leakage(experiment: Experiment) -> Leakage:
+    arms = {arm: gather(Experiment(experiment.workspace, setting)) for arm, setting in experiment.setting.arms.items()}
+    save_leakage(leakage := build_leakage(arms), experiment.results)
+    return leakage
 
 
 def write_tables(experiment: Experiment, numbers: Sequence[int], progress: Progress) -> None:
@@ -113,11 +123,15 @@ def draw_figures(experiment: Experiment, progress: Progress) -> None:
     write_figures(experiment, progress)
 
 
-def _refresh_csvs(experiment: Experiment, job: Job) -> None:
-    """Tables fill as runs finish."""
+def refresh_csvs(experiment: Experiment, job: Job | None = None) -> None:
+    """Tables fill as runs finish, and none that is there falls behind the store."""
+    if experiment.setting.is_leakage:
+        return
     evidence = gather(experiment)
     for table in experiment.paper.tables:
-        if job.model in table.models or (job.extra and table.kind == "comparison"):
+        is_its_own = job and table.dataset == job.setting.dataset
+        has_row = job and (job.model in table.models or (job.extra and table.kind == "comparison"))
+        if (is_its_own and has_row) or csv_path(table, experiment.results).exists():
             sheet = build_sheet(table, evidence)
-            if table.dataset == job.setting.dataset or sheet.csv_path(experiment.results).exists():
+            if sheet.is_measured or has_row:
                 save_csv(sheet, experiment.results)

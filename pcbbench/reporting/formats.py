@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
 from pcbbench.reporting.rows import OK
 from pcbbench.reporting.sheet import Sheet
+from pcbbench.text import for_spreadsheet, for_terminal
 
 
 class Column(NamedTuple):
@@ -36,21 +38,37 @@ COLUMNS = {
     "saving": Column("Saving, %", None),
 }
 LEGEND = "In brackets: the value printed in the paper, not measured here."
+INTERVAL_LEGEND = " After ±: the longer side of the 95% interval."
 LATEX_ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$", "×": r"$\times$"},
 }
 
 
 def as_csv(sheets: Sequence[Sheet]) -> str:
     """Several tables share one header; the columns `paper` and `table` tell them apart."""
-    return pd.concat([sheet.frame for sheet in sheets]).to_csv(index=False, lineterminator="\n")
+    return csv_text(pd.concat([sheet.frame for sheet in sheets]))
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    texts = frame.select_dtypes(exclude=["number", "bool"])
+    safe = texts.map(lambda cell: for_spreadsheet(cell) if isinstance(cell, str) else cell)
+    return frame.assign(**safe).to_csv(index=False, lineterminator="\n")
 
 
 def as_text(sheets: Sequence[Sheet]) -> str:
     def one(sheet: Sheet) -> str:
-        return "\n".join([sheet.title, sheet.conditions, "", _tabulate(sheet, "simple", str, "{}"), *_notes(sheet), ""])
+        return "\n".join(
+            [
+                sheet.title,
+                sheet.conditions,
+                "",
+                _tabulate(sheet, "simple", for_terminal, "{}"),
+                *map(for_terminal, notes(sheet)),
+                "",
+            ]
+        )
 
     return "\n".join(map(one, sheets))
 
@@ -61,7 +79,7 @@ def as_markdown(sheets: Sequence[Sheet]) -> str:
 
     def one(sheet: Sheet) -> str:
         heading = f"**{escape(sheet.title)}.** {escape(sheet.conditions)}."
-        return "\n\n".join([heading, _tabulate(sheet, "pipe", escape, "**{}**"), *map(escape, _notes(sheet))]) + "\n"
+        return "\n\n".join([heading, _tabulate(sheet, "pipe", escape, "**{}**"), *map(escape, notes(sheet))]) + "\n"
 
     return "\n".join(map(one, sheets))
 
@@ -73,9 +91,10 @@ def as_latex(sheets: Sequence[Sheet]) -> str:
         return text.translate(str.maketrans(LATEX_ESCAPES))
 
     def one(sheet: Sheet) -> str:
-        headings, *body = (" & ".join(cells) + r" \\" for cells in _grid(sheet, escape, r"\textbf{{{}}}"))
-        caption = escape(" ".join([f"{sheet.title}. {sheet.conditions}.", *_notes(sheet)]))
-        columns = "".join(side[0] for side in _alignments(sheet))
+        # A row's brace keeps `\\` from taking a leading [ or * as its own.
+        headings, *body = ("{}" + " & ".join(cells) + r" \\" for cells in grid(sheet, escape, r"\textbf{{{}}}"))
+        caption = escape(" ".join([f"{sheet.title}. {sheet.conditions}.", *notes(sheet)]))
+        columns = "".join(side[0] for side in alignments(sheet))
         lines = [r"\begin{table*}", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", headings, r"\midrule", *body, r"\bottomrule"]
         return "\n".join([*lines, r"\end{tabular}", r"\end{table*}", ""])
@@ -86,8 +105,9 @@ def as_latex(sheets: Sequence[Sheet]) -> str:
 FORMATS = {"text": as_text, "csv": as_csv, "md": as_markdown, "latex": as_latex}
 
 
-def _notes(sheet: Sheet) -> list[str]:
-    return [LEGEND, *sheet.notes]
+def notes(sheet: Sheet) -> list[str]:
+    has_intervals = "interval" in sheet.frame and sheet.frame.interval.notna().any()
+    return [LEGEND + INTERVAL_LEGEND * bool(has_intervals), *sheet.notes]
 
 
 def _labels(sheet: Sheet) -> list[str]:
@@ -95,23 +115,23 @@ def _labels(sheet: Sheet) -> list[str]:
     return [sheet.name_column, *sheet.table.switches, *status]
 
 
-def _alignments(sheet: Sheet) -> list[str]:
+def alignments(sheet: Sheet) -> list[str]:
     return ["left"] * len(_labels(sheet)) + ["right"] * len(sheet.table.columns)
 
 
 def _tabulate(sheet: Sheet, style: str, escape: Callable[[str], str], bold: str) -> str:
-    return tabulate(_grid(sheet, escape, bold), "firstrow", style, disable_numparse=True, colalign=_alignments(sheet))
+    return tabulate(grid(sheet, escape, bold), "firstrow", style, disable_numparse=True, colalign=alignments(sheet))
 
 
-def _grid(sheet: Sheet, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+def grid(sheet: Sheet, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     """Rows of cells, the headings first."""
     columns = [[escape(text) for text in (name, *sheet.frame[name])] for name in _labels(sheet)]
     for name in sheet.table.columns:
-        columns.append([escape(COLUMNS[name].heading), *_figures(sheet, name, bold)])
+        columns.append([escape(COLUMNS[name].heading), *_figures(sheet, name, escape, bold)])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _figures(sheet: Sheet, name: str, bold: str) -> list[str]:
+def _figures(sheet: Sheet, name: str, escape: Callable[[str], str], bold: str) -> list[str]:
     column, measured = COLUMNS[name], sheet.frame[name]
     printed = sheet.frame.get(f"paper_{name}", [None] * len(measured))
     ranked = column.best and sheet.name_column == "model" and measured.count() > 1
@@ -121,7 +141,12 @@ def _figures(sheet: Sheet, name: str, bold: str) -> list[str]:
 
     best = show(column.best(measured.dropna())) if ranked and column.best else None
     ours = ["-" if pd.isna(value) else show(value) for value in measured]
+    low, high = sheet.frame.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy(float).T
+    values = measured.to_numpy(float, na_value=np.nan)
+    margins = np.maximum(high - values, values - low)
     return [
-        (bold.format(text) if text == best else text) + ("" if pd.isna(value) else f" ({show(value)})")
-        for text, value in zip(ours, printed, strict=True)
+        (bold.format(text) if text == best else text)
+        + ("" if pd.isna(margin) else escape(f" ±{show(margin)}"))
+        + ("" if pd.isna(value) else f" ({show(value)})")
+        for text, margin, value in zip(ours, margins, printed, strict=True)
     ]

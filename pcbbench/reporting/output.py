@@ -3,14 +3,31 @@
 from pathlib import Path
 
 from pcbbench.files import write_bytes
-from pcbbench.reporting.formats import as_csv
+from pcbbench.reporting.formats import as_csv, csv_text
+from pcbbench.reporting.leakage import Leakage
 from pcbbench.reporting.sheet import Sheet
+
+LEAKAGE_CSV = "leakage.csv"
+
+
+def csv_files(sheet: Sheet, folder: Path) -> dict[Path, str]:
+    path = sheet.csv_path(folder)
+    effects = {path.with_stem(f"{path.stem}-effects"): csv_text(sheet.effects)} if sheet.table.is_factorial else {}
+    return {path: as_csv([sheet]), **effects}
 
 
 def save_csv(sheet: Sheet, folder: Path) -> None:
-    path, content = sheet.csv_path(folder), as_csv([sheet]).encode()
-    if not path.exists() or path.read_bytes() != content:
-        write_bytes(path, content)
+    for path, text in csv_files(sheet, folder).items():
+        if not path.exists() or path.read_bytes() != text.encode():
+            write_bytes(path, text.encode())
+
+
+def save_leakage(leakage: Leakage, folder: Path) -> None:
+    from pcbbench.reporting.plots.leakage import leakage_plot
+    from pcbbench.reporting.plots.style import save
+
+    write_bytes(folder / LEAKAGE_CSV, leakage.as_csv().encode())
+    save(leakage_plot(leakage), (folder / LEAKAGE_CSV).with_suffix(""))
 
 
 def save_plot(sheet: Sheet, folder: Path) -> None:

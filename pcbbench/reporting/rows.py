@@ -1,8 +1,8 @@
 """The rows of each kind of table. Printed values go only into columns named `paper_*`."""
 
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Mapping
 
+from pcbbench.evaluation.intervals import OVERALL, Interval
 from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.registry import find_model
 from pcbbench.papers.paper import Row, Table
@@ -15,14 +15,18 @@ CONDITIONS = ("dataset", "split", "profile", "budget")
 MODEL_COLUMNS = (
     *("model", "status", "fidelity", *CONDITIONS, "seeds", *SCORES, "fps", "params", "gflops", "size_mb"),
     *("network_fps", "latency_ms", "latency_p95_ms", "network_ms", "network_p95_ms", "runtime", "hardware"),
+    *(f"{score}_{end}" for score in SCORES for end in ("low", "high")),
+    "interval",
 )
+DATA_COLUMNS = ("completeness", "leak_copies", "leak_boards")
+EXTERNAL = "external"
 OK, NOT_RUN, FAILED = "ok", "not run", "failed"
 STALE = "out of date: its data, recipe or code has changed since it ran"
 
 
 def model_rows(table: Table, evidence: Evidence) -> list[Cells]:
-    extras = [Row(model=model) for model, outcome in evidence.outcomes.items() if outcome.extra]
-    extras = [row for row in extras if table.kind == "comparison" and row.model not in table.models]
+    others = [*(model for model, outcome in evidence.outcomes.items() if outcome.extra), *evidence.external]
+    extras = [Row(model=model) for model in others if table.kind == "comparison" and model not in table.models]
     return [
         _model_cells(row, evidence) | dict(zip(table.switches, row.switches, strict=True))
         for row in (*table.rows, *extras)
@@ -32,7 +36,7 @@ def model_rows(table: Table, evidence: Evidence) -> list[Cells]:
 def class_rows(table: Table, evidence: Evidence) -> list[Cells]:
     """The paper's classes, then any others that the data has, then the overall row."""
     *printed, overall = table.rows
-    classes = evidence.split.classes if evidence.split else ()
+    classes = evidence.facts.classes if evidence.facts else ()
     others = [name for name in classes if not any(name in row.defect for row in printed)]
     rows = [*printed, *(Row(name, overall.model, defect=(name,)) for name in others), overall]
     return [_model_cells(row, evidence) | {"class": row.name} for row in rows]
@@ -41,16 +45,9 @@ def class_rows(table: Table, evidence: Evidence) -> list[Cells]:
 def part_rows(table: Table, evidence: Evidence) -> list[Cells]:
     rows = []
     for row in table.rows:
-        cells = {"part": row.name, "status": NOT_RUN, **_conditions(evidence), **_printed(row)}
-        if evidence.split:
-            parts = evidence.split.parts
-            samples = [sample for part in parts if row.name in (part, "all") for sample in parts[part]]
-            cells |= {
-                "status": OK,
-                "images": len(samples),
-                "originals": len({sample.original for sample in samples}),
-                "boxes": sum(len(sample.boxes) for sample in samples),
-            }
+        cells = {"part": row.name, "status": NOT_RUN, **condition_cells(evidence), **_printed(row)}
+        if evidence.facts:
+            cells |= {"status": OK, **evidence.facts.counts[row.name]}
         rows.append(cells)
     return rows
 
@@ -58,15 +55,17 @@ def part_rows(table: Table, evidence: Evidence) -> list[Cells]:
 def module_rows(table: Table, evidence: Evidence) -> list[Cells]:
     """A name stands for that module, or for the sum over all its widths."""
 
+    modules = evidence.counts.modules if evidence.counts else {}
+
     def params(name: str) -> int:
-        return sum(count for key, count in evidence.module_params.items() if name in (key, key.rstrip("-0123456789")))
+        return sum(count for key, count in modules.items() if name in (key, key.rstrip("-0123456789")))
 
     rows = []
     for row in table.rows:
         cells = {"module": row.name, "status": NOT_RUN, **_printed(row)}
-        if evidence.module_params:
+        if evidence.counts:
             stock, proposed = map(params, row.modules)
-            saving = _percent([1 - proposed / stock])
+            saving = percent(1 - proposed / stock)
             cells |= {"status": OK, "stock_params": stock, "proposed_params": proposed, "saving": saving}
         rows.append(cells)
     return rows
@@ -74,19 +73,28 @@ def module_rows(table: Table, evidence: Evidence) -> list[Cells]:
 
 def _model_cells(row: Row, evidence: Evidence) -> Cells:
     outcome = evidence.outcome(row.model)
-    cells = {"model": row.model, "fidelity": find_model(row.model).fidelity, **_conditions(evidence), **_printed(row)}
-    if outcome.failure:  # a mean over the seeds that survived would flatter the model
+    fidelity = EXTERNAL if row.model in evidence.external else find_model(row.model).fidelity
+    cells = {"model": row.model, "fidelity": fidelity, **condition_cells(evidence), **_printed(row)}
+    if outcome.failure:
         return cells | {"status": FAILED, "note": outcome.failure}
-    if not outcome.evaluations:
+    if not outcome.is_measured:
         return cells | {"status": NOT_RUN, "note": STALE if outcome.stale else ""}
-    scores = [evaluation.overall for evaluation in outcome.evaluations]
-    if row.defect:
-        per_class = [evaluation.per_class for evaluation in outcome.evaluations]
-        scores = [classes[name] for classes in per_class for name in row.defect if name in classes]
-    if not scores:
+    estimates = evidence.estimates({row.model: 1})
+    name = next((name for name in row.defect or [OVERALL] if name in estimates.intervals), None)
+    if name is None:
         return cells | {"status": NOT_RUN, "note": "the test images have no such defect"}
-    means = {name: _percent([getattr(seed, name) for seed in scores]) for name in SCORES}
-    return cells | {"status": OK, "seeds": len(scores)} | means | _cost_cells(row.model, evidence)
+    cells |= {"status": OK, "seeds": len(outcome.folders), **interval_cells(estimates.intervals[name])}
+    cells["interval"] = "images and seeds" if estimates.covers_seeds else "images"
+    if fidelity == EXTERNAL:
+        note = f"external predictions; precision and recall at confidence {outcome.evaluations[0].threshold:g}"
+        unknown = dict.fromkeys(("profile", "budget", "seeds", "leak_copies", "leak_boards"))
+        return cells | unknown | {"note": note}
+    return cells | _cost_cells(row.model, evidence)
+
+
+def interval_cells(intervals: Mapping[str, Interval]) -> Cells:
+    ends = ("", "_low", "_high")
+    return {name + end: percent(at) for name, each in intervals.items() for end, at in zip(ends, each, strict=True)}
 
 
 def _cost_cells(model: str, evidence: Evidence) -> Cells:
@@ -108,14 +116,17 @@ def _cost_cells(model: str, evidence: Evidence) -> Cells:
     return {name: round(figure, 2) for name, figure in figures.items()} | machine
 
 
-def _conditions(evidence: Evidence) -> Cells:
+def condition_cells(evidence: Evidence) -> Cells:
     cells = {name: getattr(evidence.setting, name) for name in CONDITIONS}
-    return cells | {"completeness": evidence.dataset.coverage if evidence.dataset else None}
+    if not (facts := evidence.facts):
+        return cells | dict.fromkeys(DATA_COLUMNS)
+    data = (facts.coverage, percent(facts.leak.copies), percent(facts.leak.boards))
+    return cells | dict(zip(DATA_COLUMNS, data, strict=True))
 
 
 def _printed(row: Row) -> Cells:
     return {f"paper_{name}": value for name, value in row.printed.items()}
 
 
-def _percent(fractions: Sequence[float]) -> float:
-    return round(100 * fmean(fractions), 2)
+def percent(fraction: float) -> float:
+    return round(100 * fraction, 2)

@@ -10,19 +10,21 @@ from pcbbench.reporting.evidence import Evidence, Outcome
 
 
 def finished(evidence: Evidence, models: Iterable[str]) -> dict[str, Outcome]:
-    """As in the tables, a model with a failed seed has no result."""
     outcomes = {model: evidence.outcome(model) for model in models}
-    return {model: outcome for model, outcome in outcomes.items() if outcome.folders and not outcome.failure}
+    return {model: outcome for model, outcome in outcomes.items() if outcome.is_measured}
 
 
 def finished_pair(evidence: Evidence) -> dict[str, Outcome]:
     return finished(evidence, (evidence.paper.baseline, evidence.paper.proposed))
 
 
+def first_seed_detections(outcome: Outcome) -> list[Detection]:
+    return read_json(outcome.folders[0].predictions("test"), list[Detection])
+
+
 def first_seed_pairings(outcome: Outcome, split: Split) -> list[list[Pairing]]:
     """For each test image, at the threshold chosen on validation."""
-    detections = read_json(outcome.folders[0].predictions("test"), list[Detection])
-    return pairings(split.parts["test"], detections, outcome.evaluations[0].threshold)
+    return pairings(split.parts["test"], first_seed_detections(outcome), outcome.evaluations[0].threshold)
 
 
 def conditions(evidence: Evidence, models: Iterable[str], seeds: str = "first seed") -> str:

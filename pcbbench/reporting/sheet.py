@@ -1,12 +1,14 @@
 """A paper's table, filled in as far as the evidence goes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from pcbbench.papers.paper import Table
 from pcbbench.reporting import rows
+from pcbbench.reporting.effects import effects, effects_note
 from pcbbench.reporting.evidence import Evidence
 
 ROW_BUILDERS = {
@@ -17,6 +19,7 @@ ROW_BUILDERS = {
     "modules": rows.module_rows,
 }
 NAME_COLUMNS = {"classes": "class", "parts": "part", "modules": "module"}  # otherwise "model"
+ONE_SEED = "One seed, so the intervals leave out the noise between seeds"
 COUNTS = ("seeds", "params", "images", "originals", "boxes", "stock_params", "proposed_params", "paper_images")
 
 
@@ -32,7 +35,13 @@ class Sheet:
 
     @property
     def is_measured(self) -> bool:
-        return bool((self.frame.status == rows.OK).any())
+        """By us: an external row does not count."""
+        own = ~self.frame[self.name_column].isin(self.evidence.external) | (self.table.kind != "comparison")
+        return bool((self.frame.status[own] == rows.OK).any())
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return effects(self.table, self.evidence)
 
     @property
     def was_attempted(self) -> bool:
@@ -53,9 +62,13 @@ class Sheet:
     @property
     def notes(self) -> list[str]:
         evidence, notes = self.evidence, []
+        if evidence.facts and self.table.kind != "modules":
+            leak = evidence.facts.leak
+            notes.append(
+                f"Of the test images, {leak.copies:.1%} have a copy in training, and {leak.boards:.1%} their board."
+            )
         if self.is_measured and self.table.models:
-            notes.append(evidence.caveat)
-            notes += _seed_notes(self.frame)
+            notes += [evidence.caveat, *_seed_notes(self.frame), effects_note(self.effects)]
             if "fps" in self.table.columns and evidence.measurement:
                 notes.append(f"FPS: image to boxes; {evidence.measurement.runtime}; {evidence.measurement.hardware}.")
         for note, names in self.frame[self.frame.note != ""].groupby("note", sort=False)[self.name_column]:
@@ -63,16 +76,20 @@ class Sheet:
         return [note for note in notes if note]
 
     def csv_path(self, folder: Path) -> Path:
-        return folder / f"table{self.table.number}.csv"
+        return csv_path(self.table, folder)
+
+
+def csv_path(table: Table, folder: Path) -> Path:
+    return folder / f"table{table.number}.csv"
 
 
 def build_sheet(table: Table, evidence: Evidence) -> Sheet:
     name = NAME_COLUMNS.get(table.kind, "model")
     if table.models:
-        columns = [*rows.MODEL_COLUMNS, name, *table.switches, "completeness"]
+        columns = [*rows.MODEL_COLUMNS, name, *table.switches, *rows.DATA_COLUMNS]
         printed = [*rows.SCORES, "fps", "size_mb"]
     else:
-        conditions = [*rows.CONDITIONS, "completeness"] if table.kind == "parts" else []
+        conditions = [*rows.CONDITIONS, *rows.DATA_COLUMNS] if table.kind == "parts" else []
         columns = [name, "status", *table.columns, *conditions]
         printed = list(dict.fromkeys(column for row in table.rows for column in row.printed))
     columns = [*dict.fromkeys(columns), *(f"paper_{column}" for column in printed), "note"]
@@ -86,7 +103,7 @@ def build_sheet(table: Table, evidence: Evidence) -> Sheet:
 def _seed_notes(frame: pd.DataFrame) -> list[str]:
     models_by_seeds = frame.groupby("seeds").model.unique()
     return [
-        ("One seed" if seeds == 1 else f"Means over {seeds} seeds")
+        (ONE_SEED if seeds == 1 else f"Means over {seeds} seeds")
         + (f": {', '.join(models)}." if len(models_by_seeds) > 1 else ".")
         for seeds, models in models_by_seeds.items()
     ]

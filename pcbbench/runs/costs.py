@@ -43,6 +43,9 @@ def measuring_code() -> str:
     return fingerprint("pcbbench.inference.measure", within=("pcbbench.inference",))
 
 
-class ModuleSizes(Struct, frozen=True):
-    code: str  # fingerprint of the modules
-    params: dict[str, int]
+class Counts(Struct, frozen=True):
+    """Parameters that the papers make claims about. Counting them needs no data."""
+
+    code: str  # fingerprint of what was counted
+    modules: dict[str, int]
+    models: dict[str, int]

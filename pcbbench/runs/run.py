@@ -30,4 +30,5 @@ class Record(Struct, frozen=True):
     hardware: str
     versions: dict[str, str]
     sha256: dict[str, str]  # of the run's other files
+    commit: str = ""  # of pcbbench, where it runs from a clone; "-dirty" marks changes
     format: int = 1

@@ -3,6 +3,9 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from pcbbench.data.splits import LEAKAGE, LEAKAGE_ARMS
 
 
 class Setting(Struct, frozen=True):
@@ -17,6 +20,15 @@ class Setting(Struct, frozen=True):
         """Under `results/`."""
         profile = self.profile if self.budget == 1 else f"{self.profile}-x{self.budget:g}"
         return Path(profile, f"{self.dataset}-{self.split}", self.paper)
+
+    @property
+    def is_leakage(self) -> bool:
+        """Whether it is the leakage experiment, or one of its arms. Those fill no table of the paper."""
+        return self.split.startswith(LEAKAGE)
+
+    @property
+    def arms(self) -> dict[str, "Setting"]:
+        return {arm: replace(self, split=split) for arm, split in LEAKAGE_ARMS.items()}
 
     @property
     def key(self) -> str:

@@ -8,15 +8,13 @@ from filelock import FileLock
 
 from pcbbench.data.dataset import Part
 from pcbbench.files import write_bytes
-from pcbbench.runs.run import Run
-from pcbbench.workspace import Workspace
 
 SCORED_PARTS: tuple[Part, ...] = ("val", "test")
 
 
 class RunFolder:
-    def __init__(self, workspace: Workspace, run: Run) -> None:
-        self.path = workspace.runs / run.id
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.checkpoint = self.path / "checkpoint.pt"  # only while it trains
         self.weights = self.path / "weights.pt"
         self.history = self.path / "history.json"

@@ -1,6 +1,8 @@
 """Training a run into its folder: weights, history, predictions and the record."""
 
 import platform
+import shutil
+import subprocess
 from importlib.metadata import version
 
 import cv2
@@ -9,6 +11,7 @@ from ultralytics.utils.cpu import CPUInfo
 
 from pcbbench.data.prepared import Pixels, Split
 from pcbbench.files import sha256, write_json
+from pcbbench.fingerprint import PACKAGE
 from pcbbench.models.registry import find_model
 from pcbbench.progress import Progress
 from pcbbench.runs.run import Record, Run
@@ -42,9 +45,20 @@ def train(
         versions={"python": platform.python_version(), "opencv": cv2.__version__}
         | dict(zip(LIBRARIES, map(version, LIBRARIES), strict=True)),
         sha256={path.name: sha256(path.read_bytes()) for path in files},
+        commit=source_commit(),
     )
     write_json(folder.record, record)
     folder.checkpoint.unlink(missing_ok=True)
+
+
+def source_commit() -> str:
+    if not (PACKAGE.parent / ".git").exists() or not shutil.which("git"):
+        return ""
+
+    def git(*arguments: str) -> str:
+        return subprocess.run(["git", "-C", PACKAGE, *arguments], capture_output=True, text=True).stdout.strip()
+
+    return git("rev-parse", "HEAD") + ("-dirty" if git("--no-optional-locks", "status", "--porcelain", ".") else "")
 
 
 def describe_hardware(device: torch.device) -> str:

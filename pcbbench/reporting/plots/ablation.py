@@ -39,7 +39,7 @@ def ablation_plot(sheet: Sheet) -> Figure:
     names[first] += "\n(reference)"
     panels[0].set_yticks(places, names, size=SMALL + 0.5, linespacing=0.95)
     panels[0].set(
-        ylim=(len(frame) - 0.4, -0.6), ylabel="" if _is_on_off(sheet.table) else ", ".join(sheet.table.switches)
+        ylim=(len(frame) - 0.4, -0.6), ylabel="" if sheet.table.is_factorial else ", ".join(sheet.table.switches)
     )
     any_printed = frame[[f"paper_{score}" for score in SCORES]].iloc[first].notna().any()
     handles = [Patch(color=OTHER, label="measured"), *([marks] if any_printed else [])]
@@ -47,12 +47,8 @@ def ablation_plot(sheet: Sheet) -> Figure:
     return figure
 
 
-def _is_on_off(table: Table) -> bool:
-    return all(value in ("yes", "no") for row in table.rows for value in row.switches)
-
-
 def _name(table: Table, row: Row) -> str:
-    if _is_on_off(table):
+    if table.is_factorial:
         used = [name for name, value in zip(table.switches, row.switches, strict=True) if value == "yes"]
         return "+".join(used) or row.model
     return "adaptive" if "adaptive" in row.switches else ", ".join(row.switches)

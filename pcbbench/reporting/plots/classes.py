@@ -5,8 +5,7 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
-from pcbbench.evaluation.matches import Matches
-from pcbbench.evaluation.metrics import RECALLS, precision_curves
+from pcbbench.evaluation.metrics import RECALLS, precision_curve
 from pcbbench.reporting.evidence import Evidence, Outcome
 from pcbbench.reporting.plots.pair import line_legend, line_style, role
 from pcbbench.reporting.plots.style import COLUMN, SMALL, canvas, model_colour, spoken
@@ -66,7 +65,7 @@ def _scored_classes(evidence: Evidence) -> list[str]:
 
 def _curves(outcome: Outcome, classes: list[str]) -> np.ndarray:
     """(1 + classes, RECALLS): the mean of the classes' curves, whose area is mAP50, and then each of them."""
-    seeds = [Matches.load(folder.matches("test")) for folder in outcome.folders]
+    seeds = outcome.matches()
     labels = [seeds[0].classes.tolist().index(name) for name in classes]
-    curves = np.mean([[precision_curves(matches, label)[:, 0] for label in labels] for matches in seeds], axis=0)
+    curves = np.mean([[precision_curve(matches, label)[0] for label in labels] for matches in seeds], axis=0)
     return np.vstack([curves.mean(axis=0), curves])

@@ -35,13 +35,17 @@ def table_plot(sheet: Sheet) -> Figure:
     kinds = {BASELINE: "measured: baseline", PROPOSED: "measured: proposed", OTHER: "measured"}
     handles: list[Patch | Line2D] = [Patch(color=colour, label=kinds[colour]) for colour in kinds if colour in shown]
     handles.append(Line2D([], [], marker="D", color="black", mfc="white", ms=3.5, ls="", label="printed in the paper"))
+    if sheet.table.models and shown:
+        handles.append(Line2D([], [], color="black", lw=0.7, label="95% interval"))
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
     return figure
 
 
 def _draw(panel: Axes, sheet: Sheet, name: str, colours: list[str]) -> None:
     column, places = COLUMNS[name], np.arange(len(sheet.frame))
-    measured, printed = sheet.frame.reindex(columns=[name, f"paper_{name}"]).to_numpy(float, na_value=np.nan).T
+    columns = [name, f"{name}_low", f"{name}_high", f"paper_{name}"]
+    measured, low, high, printed = sheet.frame.reindex(columns=columns).to_numpy(float, na_value=np.nan).T
+    panel.hlines(places, low, high, "black", lw=0.7)
     panel.barh(places, np.nan_to_num(measured), 0.7, color=colours, alpha=0.55)
     panel.plot(printed, places, "D", color="black", mfc="white", ms=3.5, mew=0.8, clip_on=False)
     for place in places[~np.isnan(measured)]:

@@ -1,0 +1,12 @@
+"""Users' names stay text, wherever they are shown."""
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def for_spreadsheet(text: str) -> str:
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+
+
+def for_terminal(text: str) -> str:
+    """Control characters are spelt out, so that none moves the cursor or starts an escape sequence."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
