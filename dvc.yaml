@@ -19,6 +19,11 @@ stages:
     - quick-deeppcb-published-aeb-hat-yolov8-s0
     - quick-deeppcb-published-aeb-rt-detr-s0
     - quick-deeppcb-published-aeb-yolov8-dee-s0
+    - quick-deeppcb-published-extra-difference-s0
+    - quick-deeppcb-published-extra-yolo-ref-s0
+    - quick-deeppcb-published-extra-yolo26n-s0
+    - quick-deeppcb-published-extra-yolov10n-s0
+    - quick-deeppcb-published-extra-yolo-aeb-s0
     - quick-hripcb-by-board-aeb-yolo11n-s0
     - quick-hripcb-by-board-aeb-yolov10n-amba-s0
     - quick-hripcb-by-board-aeb-yolov10n-bifpn-s0
@@ -45,6 +50,11 @@ stages:
     - quick-hripcb-by-board-aeb-rt-detr-s0
     - quick-hripcb-by-board-aeb-yolov8-dee-s0
     - quick-hripcb-by-board-aeb-faster-rcnn-s0
+    - quick-hripcb-by-board-extra-difference-s0
+    - quick-hripcb-by-board-extra-yolo-ref-s0
+    - quick-hripcb-by-board-extra-yolo26n-s0
+    - quick-hripcb-by-board-extra-yolov10n-s0
+    - quick-hripcb-by-board-extra-yolo-aeb-s0
     - quick-hripcb-by-board-gtadh-yolov5s-s0
     - quick-hripcb-by-board-gtadh-yolov8s-irmb-s0
     - quick-hripcb-by-board-gtadh-eam-yolov8s-s0
@@ -128,6 +138,33 @@ stages:
         cache: false
         persist: true
     - store/index/jobs/quick-deeppcb-published-aeb-yolov8-dee-s0.json:
+        cache: false
+        persist: true
+  prepare-quick-deeppcb-published-extra:
+    cmd: pcbbench stage prepare quick 1 deeppcb published extra --seeds 1 --model difference --model yolo-ref --model yolo26n --model yolov10n --model yolo-aeb
+    deps:
+    - store/datasets/deeppcb/dataset.json
+    - pcbbench
+    outs:
+    - store/index/prepared/quick-deeppcb-published-extra.json:
+        cache: false
+        persist: true
+    - results/quick/deeppcb-published/extra/contact-sheet.jpg:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-deeppcb-published-extra-difference-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-deeppcb-published-extra-yolo-ref-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-deeppcb-published-extra-yolo26n-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-deeppcb-published-extra-yolov10n-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-deeppcb-published-extra-yolo-aeb-s0.json:
         cache: false
         persist: true
   prepare-quick-hripcb-by-board-aeb:
@@ -226,6 +263,33 @@ stages:
     - store/index/jobs/quick-hripcb-by-board-aeb-faster-rcnn-s0.json:
         cache: false
         persist: true
+  prepare-quick-hripcb-by-board-extra:
+    cmd: pcbbench stage prepare quick 1 hripcb by-board extra --seeds 1 --model difference --model yolo-ref --model yolo26n --model yolov10n --model yolo-aeb
+    deps:
+    - store/datasets/hripcb/dataset.json
+    - pcbbench
+    outs:
+    - store/index/prepared/quick-hripcb-by-board-extra.json:
+        cache: false
+        persist: true
+    - results/quick/hripcb-by-board/extra/contact-sheet.jpg:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-hripcb-by-board-extra-difference-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-hripcb-by-board-extra-yolo-ref-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-hripcb-by-board-extra-yolo26n-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-hripcb-by-board-extra-yolov10n-s0.json:
+        cache: false
+        persist: true
+    - store/index/jobs/quick-hripcb-by-board-extra-yolo-aeb-s0.json:
+        cache: false
+        persist: true
   prepare-quick-hripcb-by-board-gtadh:
     cmd: pcbbench stage prepare quick 1 hripcb by-board gtadh --seeds 1 --model yolov8s --model yolo-gtadh --model yolov5s --model yolov8s-irmb --model eam-yolov8s --model yolov8s-gtadh-irmb --model yolov8s-gtadh --model yolov8s-ffpn-irmb --model yolov8s-ffpn --model yolov8-swin --model yolov8s-gtadh-ffpn --model faster-rcnn
     deps:
@@ -292,6 +356,18 @@ stages:
     outs:
     - store/index/measured/quick-deeppcb-published-aeb.json:
         cache: false
+  measure-quick-deeppcb-published-extra:
+    cmd: pcbbench stage measure quick 1 deeppcb published extra
+    deps:
+    - store/index/scored/quick-deeppcb-published-extra-difference-s0.json
+    - store/index/scored/quick-deeppcb-published-extra-yolo-ref-s0.json
+    - store/index/scored/quick-deeppcb-published-extra-yolo26n-s0.json
+    - store/index/scored/quick-deeppcb-published-extra-yolov10n-s0.json
+    - store/index/scored/quick-deeppcb-published-extra-yolo-aeb-s0.json
+    - pcbbench/inference
+    outs:
+    - store/index/measured/quick-deeppcb-published-extra.json:
+        cache: false
   measure-quick-hripcb-by-board-aeb:
     cmd: pcbbench stage measure quick 1 hripcb by-board aeb
     deps:
@@ -326,6 +402,18 @@ stages:
     - pcbbench/inference
     outs:
     - store/index/measured/quick-hripcb-by-board-aeb.json:
+        cache: false
+  measure-quick-hripcb-by-board-extra:
+    cmd: pcbbench stage measure quick 1 hripcb by-board extra
+    deps:
+    - store/index/scored/quick-hripcb-by-board-extra-difference-s0.json
+    - store/index/scored/quick-hripcb-by-board-extra-yolo-ref-s0.json
+    - store/index/scored/quick-hripcb-by-board-extra-yolo26n-s0.json
+    - store/index/scored/quick-hripcb-by-board-extra-yolov10n-s0.json
+    - store/index/scored/quick-hripcb-by-board-extra-yolo-aeb-s0.json
+    - pcbbench/inference
+    outs:
+    - store/index/measured/quick-hripcb-by-board-extra.json:
         cache: false
   measure-quick-hripcb-by-board-gtadh:
     cmd: pcbbench stage measure quick 1 hripcb by-board gtadh
@@ -403,6 +491,24 @@ stages:
     - results/quick/hripcb-by-board/gtadh/table5.csv:
         cache: false
         persist: true
+  tables-quick-deeppcb-published-extra:
+    cmd: pcbbench stage tables quick 1 deeppcb published extra --table 1
+    deps:
+    - pcbbench
+    - store/index/measured/quick-deeppcb-published-extra.json
+    outs:
+    - results/quick/deeppcb-published/extra/table1.csv:
+        cache: false
+        persist: true
+  tables-quick-hripcb-by-board-extra:
+    cmd: pcbbench stage tables quick 1 hripcb by-board extra --table 2
+    deps:
+    - pcbbench
+    - store/index/measured/quick-hripcb-by-board-extra.json
+    outs:
+    - results/quick/hripcb-by-board/extra/table2.csv:
+        cache: false
+        persist: true
   figures-quick-deeppcb-published-aeb:
     cmd: pcbbench stage figures quick 1 deeppcb published aeb
     deps:
@@ -412,6 +518,15 @@ stages:
     outs:
     - results/quick/deeppcb-published/aeb/figures:
         cache: false
+  figures-quick-deeppcb-published-extra:
+    cmd: pcbbench stage figures quick 1 deeppcb published extra
+    deps:
+    - store/index/measured/quick-deeppcb-published-extra.json
+    - pcbbench/inference
+    - pcbbench/reporting
+    outs:
+    - results/quick/deeppcb-published/extra/figures:
+        cache: false
   figures-quick-hripcb-by-board-aeb:
     cmd: pcbbench stage figures quick 1 hripcb by-board aeb
     deps:
@@ -420,6 +535,15 @@ stages:
     - pcbbench/reporting
     outs:
     - results/quick/hripcb-by-board/aeb/figures:
+        cache: false
+  figures-quick-hripcb-by-board-extra:
+    cmd: pcbbench stage figures quick 1 hripcb by-board extra
+    deps:
+    - store/index/measured/quick-hripcb-by-board-extra.json
+    - pcbbench/inference
+    - pcbbench/reporting
+    outs:
+    - results/quick/hripcb-by-board/extra/figures:
         cache: false
   figures-quick-hripcb-by-board-gtadh:
     cmd: pcbbench stage figures quick 1 hripcb by-board gtadh

@@ -4,7 +4,7 @@ import ast
 from functools import cache
 from pathlib import Path
 
-from pcbbench.files import digest
+from pcbbench.files import digest, sha256
 
 PACKAGE = Path(__file__).parent
 
@@ -13,6 +13,43 @@ PACKAGE = Path(__file__).parent
 def fingerprint(module: str, within: tuple[str, ...] = ()) -> str:
     """Hash a module, and all that it imports, directly or not, from the packages `within`."""
     return digest([_module_digest(name) for name in sorted(_reachable(module, within))])
+
+
+def own_fingerprint(file: Path, within: tuple[str, ...]) -> str:
+    """Hash a user's file, the files beside it that it imports, and what they import from the packages `within`."""
+    files = own_files(file)
+    ours = {name for path in files for name in _imported(path) if name.startswith(within) and _file(name).is_file()}
+    contents = [_essence(tree) if (tree := _parse_own(path)) else sha256(path.read_bytes()) for path in files]
+    return digest(contents, [fingerprint(name, within) for name in sorted(ours)])
+
+
+def own_files(file: Path) -> list[Path]:
+    files = [file]
+    for path in files:
+        stems = (file.parent / name.replace(".", "/") for name in _imported(path))
+        candidates = (each for stem in stems for each in (Path(f"{stem}.py"), stem / "__init__.py"))
+        files += sorted({each for each in candidates if each.is_file() and not each.is_relative_to(PACKAGE)} - {*files})
+    return files
+
+
+def _parse_own(path: Path) -> ast.Module | None:
+    try:
+        return ast.parse(path.read_bytes()) if path.suffix.lower() == ".py" else None
+    except (SyntaxError, ValueError):  # building the model reports it
+        return None
+
+
+def _imported(path: Path) -> list[str]:
+    names = []
+    for node in ast.walk(_parse_own(path) or ast.Pass()):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            package = [path.parent.name] * bool(node.level) + [node.module] * bool(node.module)
+            names += [
+                ".".join(map(str, parts)) for parts in (package, *([*package, alias.name] for alias in node.names))
+            ]
+    return names
 
 
 def _file(module: str) -> Path:

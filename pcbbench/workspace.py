@@ -69,6 +69,10 @@ class Workspace:
         return self.store / "external"
 
     @property
+    def additions(self) -> Path:
+        return self.store / "additions.json"
+
+    @property
     def datasets(self) -> Path:
         return self.store / "datasets"
 

@@ -6,6 +6,7 @@ import pytest
 
 from pcbbench.data.boards.generate import generate
 from pcbbench.data.prepared import Pixels, prepare
+from pcbbench.data.sizing import Sizing
 from pcbbench.data.splits import SplitSpec
 from pcbbench.workspace import Workspace
 
@@ -47,10 +48,10 @@ def boards(tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_split(boards):
     """A few small samples, and their pixels."""
-    spec = SplitSpec("generated", "by-board", 0.2, (), long_side=SIDE, most_per_part=20)
+    spec = SplitSpec("generated", "by-board", 0.2, (), sizing=Sizing(SIDE), most_per_part=20)
     split = prepare(boards, generate(boards), spec)
     del split.parts["val"][2:]
-    return split, Pixels(boards, SIDE)
+    return split, Pixels(boards, spec.sizing)
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from pcbbench.data.dataset import Box, Dataset, Image
 from pcbbench.data.drawing import COLOURS
 from pcbbench.data.prepared import Pixels, prepare
 from pcbbench.data.render import FILL, render
+from pcbbench.data.sizing import Sizing
 from pcbbench.data.splits import SplitSpec
 from pcbbench.errors import PcbbenchError
 from pcbbench.files import sha256, write_bytes
@@ -20,7 +21,7 @@ from pcbbench.workspace import Workspace
 
 AEB = ("shift", "mirror", "noise", "rotate")
 GTADH = ("brightness", "occlusion", "noise", "rotate", "crop", "shift", "mirror")
-SPEC = SplitSpec("tiny", "by-image", 0.2, GTADH, long_side=64)
+SPEC = SplitSpec("tiny", "by-image", 0.2, GTADH, Sizing(64))
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 either_paper = pytest.mark.parametrize("operations", [AEB, GTADH], ids=["aeb", "gtadh"])
@@ -160,7 +161,7 @@ def test_a_changed_original_is_named_with_the_fix(tmp_path, generator, fix):
 def test_the_contact_sheet_shows_a_box_on_every_sample(tmp_path, operations, columns, tiles):
     workspace = Workspace(tmp_path)
     split = prepare(workspace, store_dataset(workspace), msgspec.structs.replace(SPEC, operations=operations))
-    write_contact_sheet(split, Pixels(workspace, SPEC.long_side), tmp_path / "results" / "sheet.png")
+    write_contact_sheet(split, Pixels(workspace, SPEC.sizing), tmp_path / "results" / "sheet.png")
     sheet = cv2.imread(str(tmp_path / "results" / "sheet.png"))
     _, _, marks, _ = cv2.connectedComponentsWithStats(cv2.inRange(sheet, COLOURS[1], COLOURS[1]))
     assert sheet.shape[1] == GAP + columns * (TILE + GAP)

@@ -7,6 +7,7 @@ from torchvision.ops import box_iou
 
 from pcbbench.data.boards.generate import generate
 from pcbbench.data.prepared import Pixels, prepare
+from pcbbench.data.sizing import Sizing
 from pcbbench.data.splits import SplitSpec
 from pcbbench.models.detector import Batch, as_input
 from pcbbench.models.registry import MODELS
@@ -21,10 +22,10 @@ STEPS_PER_LOOK, MOST_LOOKS = 10, 40
 
 @pytest.fixture(scope="module")
 def batch(boards):
-    spec = SplitSpec("generated", "by-board", 0.2, (), long_side=320, most_per_part=IMAGES)
+    spec = SplitSpec("generated", "by-board", 0.2, (), sizing=Sizing(320), most_per_part=IMAGES)
     samples = prepare(boards, generate(boards), spec).parts["train"]
     recipe = CropRecipe((Phase(SIDE, IMAGES, 1),), defect_share=1)
-    pixels, targets = CropRegime(recipe, samples, Pixels(boards, spec.long_side), seed=0)[0]
+    pixels, targets = CropRegime(recipe, samples, Pixels(boards, spec.sizing), seed=0)[0]
     return Batch(as_input(pixels), targets)
 
 

@@ -8,7 +8,7 @@ import yaml
 from pcbbench import fingerprint
 from pcbbench.errors import PcbbenchError
 from pcbbench.models.registry import MODELS
-from pcbbench.papers.paper import FILES, load_paper
+from pcbbench.papers.paper import PUBLISHED, load_paper
 from pcbbench.pipeline.dvcfile import dvc_yaml
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.plan import Options, make_plan
@@ -21,7 +21,7 @@ def models(**options):
     return [job.model for job in make_plan(Options(**options)).jobs]
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_a_paper_has_five_tables_of_known_models_and_a_whole_recipe(name):
     paper = load_paper(name)
     assert [table.number for table in paper.tables] == [1, 2, 3, 4, 5]

@@ -11,6 +11,7 @@ from test_fetch import real_archive
 from pcbbench.data.dataset import PARTS, Box, Dataset, Image
 from pcbbench.data.facts import Leak, leak
 from pcbbench.data.prepared import load_split
+from pcbbench.data.sizing import Sizing
 from pcbbench.data.sources import deeppcb, hripcb
 from pcbbench.data.sources.fetch import fetch
 from pcbbench.data.splits import LEAKAGE_ARMS, SPLITS, SplitSpec, split_dataset
@@ -167,7 +168,7 @@ def test_the_id_follows_the_samples_and_not_the_request(small, tmp_path):
     other_file = replace(dataset, images=(replace(dataset.images[0], sha256="other"), *dataset.images[1:]))
     assert identity(dataset, spec) == identity(dataset, replace(spec, test_share=0.1))
     changed = [
-        (dataset, replace(spec, long_side=320)),
+        (dataset, replace(spec, sizing=Sizing(320))),
         (dataset, replace(spec, operations=OPERATIONS)),
         (other_file, spec),
     ]

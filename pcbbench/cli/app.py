@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from pcbbench.cli import judge, options, stage
-from pcbbench.cli.terminal import current_workspace, say, show_progress
+from pcbbench.cli import data, judge, options, stage
+from pcbbench.cli.terminal import current_workspace, say, show_progress, workspace_with_paper
 from pcbbench.errors import PcbbenchError, choose
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(judge.app)
+app.add_typer(data.app, name="data")
 app.add_typer(stage.app, name="stage", hidden=True)
 
 
@@ -34,16 +35,16 @@ def run_all(
     dry_run: options.DryRun = False,
 ) -> None:
     """Fetch, prepare, train, evaluate and measure, then print the tables. Finished work is not done again."""
-    from pcbbench.cli.run_all import run_plan
+    from pcbbench.cli.run_all import Named, run_plan
     from pcbbench.pipeline.plan import Options, make_plan
 
-    chosen = Options(profile, paper, table, dataset, split, budget, options.model_names(models), seeds)
-    run_plan(make_plan(chosen), device, dry_run)
+    chosen = Options(profile, None, table, None, split, budget, (), seeds)
+    run_plan(make_plan, chosen, Named(paper, dataset, models), device, dry_run)
 
 
 @app.command("table")
 def show_table(
-    paper: Annotated[str, typer.Option(help="aeb or gtadh.", metavar="ID")],
+    paper: Annotated[str, typer.Option(help="aeb, gtadh, extra or a YAML file.", metavar="ID")],
     table: options.TableNumber = None,
     profile: options.Profile = None,
     dataset: options.Dataset = None,
@@ -58,8 +59,8 @@ def show_table(
     from pcbbench.reporting.formats import FORMATS
     from pcbbench.reporting.output import refresh_files
 
-    render, workspace = choose("format", style, FORMATS), current_workspace()
-    sheets = Library(workspace, Options(profile, paper, table, dataset, split, budget), reference).sheets(paper)
+    render, (workspace, name) = choose("format", style, FORMATS), workspace_with_paper(paper)
+    sheets = Library(workspace, Options(profile, name, table, dataset, split, budget), reference).sheets(name or paper)
     typer.echo(render(sheets), nl=False)
     for sheet in (sheet for sheet in sheets if not sheet.evidence.is_reference):
         folder = workspace.results / sheet.evidence.setting.folder
@@ -80,10 +81,10 @@ def fetch_dataset(
     partial: Annotated[bool, typer.Option("--partial", help="Accept an incomplete copy.")] = False,
 ) -> None:
     """Download a public dataset, or take it from a copy, and verify every file."""
-    from pcbbench.data.catalog import DATASETS
+    from pcbbench.data.catalog import SOURCES
     from pcbbench.data.sources.fetch import fetch
 
-    source = choose("dataset", name, {name: entry.source for name, entry in DATASETS.items() if entry.source})
+    source = choose("dataset", name, SOURCES)
     workspace = current_workspace()
     workspace.claim_store()
     with show_progress() as progress:
@@ -106,12 +107,14 @@ def predict_images(
     images: Annotated[list[Path], typer.Argument(help="Image files, or folders of them.")],
     style: Annotated[str, typer.Option("--format", help="json or csv.", metavar="NAME")] = "json",
     confidence: Annotated[float | None, typer.Option(help="By default the best on validation.", metavar="X")] = None,
+    recall: Annotated[float | None, typer.Option(help="Or the confidence that gave this there.", metavar="X")] = None,
+    template: Annotated[Path | None, typer.Option(help="A defect-free image, or a folder of them.")] = None,
     draw: Annotated[Path | None, typer.Option(help="Write annotated pictures here.", metavar="FOLDER")] = None,
 ) -> None:
     """Print the defects that a trained run finds in images."""
     from pcbbench.cli.predict import predict
 
-    predict(run, images, style, confidence, draw)
+    predict(run, images, template, style, confidence, recall, draw)
 
 
 @app.command("export")

@@ -4,9 +4,9 @@ import json
 
 import typer
 
-from pcbbench.cli.terminal import current_workspace
+from pcbbench.cli.terminal import workspace_with_paper
 from pcbbench.papers.audit import audit
-from pcbbench.papers.paper import FILES, load_paper
+from pcbbench.papers.paper import PUBLISHED, load_paper
 from pcbbench.text import for_terminal
 
 
@@ -23,8 +23,9 @@ def print_verdicts(name: str | None, as_json: bool) -> None:
     from pcbbench.pipeline.report import paper_verdicts
     from pcbbench.reporting.verdicts import condensed
 
-    library = Library(current_workspace(), Options(paper=name))
-    found = {paper: paper_verdicts(library, paper) for paper in ([name] if name else FILES)}
+    workspace, name = workspace_with_paper(name)
+    library = Library(workspace, Options(paper=name))
+    found = {paper: paper_verdicts(library, paper) for paper in ([name] if name else PUBLISHED)}
     if as_json:
         entries = [{"paper": paper, **verdict._asdict()} for paper in found for verdict in found[paper]]
         typer.echo(json.dumps(entries, indent=2))

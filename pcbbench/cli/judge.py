@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pcbbench.cli import options
-from pcbbench.cli.terminal import current_workspace, show_progress
+from pcbbench.cli.terminal import current_workspace, show_progress, workspace_with_paper
 from pcbbench.errors import PcbbenchError
 
 app = typer.Typer()
@@ -52,6 +52,24 @@ def score(
 
 
 @app.command()
+def line(
+    recall: Annotated[float, typer.Option(help="The share of defects to find on validation.", metavar="X")] = 0.99,
+    dataset: options.Dataset = None,
+    profile: options.Profile = None,
+    split: options.Split = None,
+    budget: options.Budget = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print each model's misses and false calls per board, at the threshold that gives a recall on validation."""
+    from pcbbench.cli.line import print_line
+    from pcbbench.pipeline.library import Library
+    from pcbbench.pipeline.plan import Options
+
+    library = Library(current_workspace(), Options(profile, dataset=dataset, split=split, budget=budget))
+    print_line(library, recall, as_json)
+
+
+@app.command()
 def leakage(
     models: options.Models = None,
     profile: options.Profile = "quick",
@@ -63,11 +81,10 @@ def leakage(
     dry_run: options.DryRun = False,
 ) -> None:
     """Measure what copies and shared boards add to a score, with three trainings for each model."""
-    from pcbbench.cli.run_all import run_plan
+    from pcbbench.cli.run_all import Named, run_plan
     from pcbbench.pipeline.plan import Options, leakage_plan
 
-    chosen = Options(profile, paper, None, dataset, None, budget, options.model_names(models), seeds)
-    run_plan(leakage_plan(chosen), device, dry_run)
+    run_plan(leakage_plan, Options(profile, budget=budget, seeds=seeds), Named(paper, dataset, models), device, dry_run)
 
 
 @app.command()
@@ -124,16 +141,16 @@ def report(
 ) -> None:
     """Write verdicts, tables, leakage, figures and recipes as one HTML page that works offline."""
     from pcbbench.files import write_bytes
-    from pcbbench.papers.paper import FILES
+    from pcbbench.papers.paper import FILES, OWN_PAPERS
     from pcbbench.pipeline.library import Library
     from pcbbench.pipeline.plan import Options
     from pcbbench.pipeline.report import report_page
 
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise PcbbenchError("--output must name a file that ends in .html")
-    workspace = current_workspace()
+    workspace, paper = workspace_with_paper(paper)
     library = Library(workspace, Options(profile, paper, None, dataset, split, budget), reference)
     with show_progress() as progress:
-        page = report_page(library, [paper] if paper else list(FILES), progress)
+        page = report_page(library, [paper] if paper else [*FILES, *OWN_PAPERS], progress)
     write_bytes(path := output or workspace.results / "report.html", page.encode())
     typer.echo(path)

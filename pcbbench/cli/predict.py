@@ -11,6 +11,7 @@ import typer
 from pcbbench.cli.terminal import current_workspace, say, show_progress
 from pcbbench.data.dataset import load_dataset
 from pcbbench.data.pictures import find_pictures, read_picture
+from pcbbench.data.readers.finder import Finder
 from pcbbench.errors import PcbbenchError, choose
 from pcbbench.files import write_bytes
 from pcbbench.inference.deployment import Deployment
@@ -19,12 +20,23 @@ from pcbbench.runs.lookup import find_run
 from pcbbench.text import FORMULA_STARTS, for_spreadsheet
 
 
-def predict(run: str, images: Sequence[Path], style: str, confidence: float | None, drawn_to: Path | None) -> None:
+def predict(
+    run: str,
+    images: Sequence[Path],
+    template: Path | None,
+    style: str,
+    confidence: float | None,
+    recall: float | None,
+    drawn_to: Path | None,
+) -> None:
     render, workspace = choose("format", style, {"json": _as_json, "csv": _as_csv}), current_workspace()
-    if confidence is not None and not 0 <= confidence <= 1:
-        raise PcbbenchError("--confidence must be from 0 to 1")
-    deployment, files = Deployment(workspace, find_run(workspace, run)), find_pictures(images)
-    confidence = deployment.threshold() if confidence is None else confidence
+    if not all(0 <= share <= 1 for share in (confidence or 0, recall or 0)) or None not in (confidence, recall):
+        raise PcbbenchError("give either --confidence or --recall, from 0 to 1")
+    deployment = Deployment(workspace, find_run(workspace, run))
+    if deployment.uses_template != bool(template):
+        raise PcbbenchError(f"{deployment.record.run.model} {'takes no' if template else 'needs a'} --template")
+    files = _with_templates(find_pictures(images), template)
+    confidence = deployment.threshold(recall) if confidence is None else confidence
     with show_progress() as progress:
         findings = predict_files(deployment, files, confidence, drawn_to, progress)
     typer.echo(render([finding for finding in findings if not finding.error], deployment.record.classes), nl=False)
@@ -45,6 +57,18 @@ def export(run: str, like: Path | None, output: Path | None) -> None:
         like = workspace.dataset(dataset.name) / dataset.images[0].file
     write_bytes(output, Deployment(workspace, record).onnx_file(read_picture(like)).read_bytes())
     typer.echo(output)
+
+
+def _with_templates(files: Sequence[Path], template: Path | None) -> dict[Path, Path | None]:
+    """`template` is one for all, or a folder with one named as each image."""
+    if not template or template.is_file():
+        return dict.fromkeys(files, template)
+    finder = Finder(find_pictures([template]))
+    found = {file: finder.find([f"{file.stem}."], file) for file in files}
+    for file, candidates in found.items():
+        if len(candidates) != 1:
+            raise PcbbenchError(f"{template} has {len(candidates) or 'no'} templates named as {file}")
+    return {file: candidates[0] for file, candidates in found.items()}
 
 
 def _as_json(findings: Sequence[Finding], classes: Sequence[str]) -> str:

@@ -1,22 +1,44 @@
 """`pcbbench run-all`: say what it will cost, run it, and print the tables."""
 
+import dataclasses
+from collections.abc import Callable
+from typing import NamedTuple
+
 import typer
 from tabulate import tabulate
 
 from pcbbench.cli.terminal import current_workspace, duration, say, show_progress
 from pcbbench.errors import PcbbenchError
-from pcbbench.pipeline.estimate import Estimate, estimate
+from pcbbench.models.registry import find_model
+from pcbbench.pipeline.additions import Registrar
+from pcbbench.pipeline.estimate import Estimate, estimate, unfinished
 from pcbbench.pipeline.evidence import gather
 from pcbbench.pipeline.execute import occupy, repro, salvage, set_up
 from pcbbench.pipeline.experiment import Experiment
-from pcbbench.pipeline.plan import Plan
+from pcbbench.pipeline.plan import Options, Plan
 from pcbbench.reporting.formats import as_text
 from pcbbench.reporting.leakage import build_leakage
 from pcbbench.reporting.sheet import build_sheet
 
 
-def run_plan(plan: Plan, device: str, dry_run: bool) -> None:
-    workspace = current_workspace()
+class Named(NamedTuple):
+    """The options that may name something of the user's own."""
+
+    paper: str | None
+    dataset: str | None
+    models: str | None
+
+
+def run_plan(planner: Callable[[Options], Plan], options: Options, named: Named, device: str, dry_run: bool) -> None:
+    registrar = Registrar(workspace := current_workspace())
+    specs = [spec.strip() for spec in (named.models or "").split(",") if spec.strip()]
+    if named.models is not None and not specs:
+        raise PcbbenchError("--models names no model; `pcbbench models` lists them")
+    paper, models = named.paper and registrar.paper(named.paper), tuple(dict.fromkeys(map(registrar.model, specs)))
+    plan = planner(dataclasses.replace(options, paper=paper, dataset=named.dataset, models=models))
+    for model in dict.fromkeys(job.model for job in unfinished(workspace, plan)):
+        if find_model(model).is_added:
+            registrar.check(model)
     if device not in ("auto", "cpu"):
         from pcbbench.training.device import find_device
 
@@ -25,6 +47,7 @@ def run_plan(plan: Plan, device: str, dry_run: bool) -> None:
     if dry_run:
         return
     with occupy(workspace):
+        registrar.save()
         with show_progress() as progress:
             set_up(workspace, plan, device, progress)
         succeeded = repro(workspace)

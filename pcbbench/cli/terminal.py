@@ -15,7 +15,22 @@ LOG_SECONDS = 20  # between lines of progress, where there is no terminal to dra
 
 
 def current_workspace() -> Workspace:
-    return Workspace.around(Path.cwd())
+    """With its own models, tables and datasets known."""
+    workspace = Workspace.around(Path.cwd())
+    if workspace.additions.exists():
+        from pcbbench.pipeline.additions import Registrar
+
+        Registrar(workspace)
+    return workspace
+
+
+def workspace_with_paper(name: str | None) -> tuple[Workspace, str | None]:
+    """For a paper's file, its id."""
+    from pcbbench.pipeline.additions import Registrar
+
+    workspace = Workspace.around(Path.cwd())
+    registrar = Registrar(workspace)
+    return workspace, name and registrar.paper(name)
 
 
 def say(message: str) -> None:

@@ -29,9 +29,10 @@ class Image(Struct, frozen=True):
     width: int
     height: int
     boxes: tuple[Box, ...]
-    board: str
+    board: str  # empty where it is not known
     template: str | None = None
     official_part: Part | None = None
+    source: str = ""  # the name that it shares with its copies, if it has any
 
 
 class Dataset(Struct, frozen=True):
@@ -41,6 +42,7 @@ class Dataset(Struct, frozen=True):
     full_size: int  # images in a complete copy
     held_out_boards: dict[str, Part] = {}  # where the `by-board` split is fixed by convention
     generator: str = ""  # fingerprint of the code that drew generated boards
+    scale: float | None = None  # see `Sizing`
     format: int = 1
 
     @property

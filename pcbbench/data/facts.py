@@ -13,7 +13,7 @@ class Leak(Struct, frozen=True):
     """Shares of the test images."""
 
     copies: float  # that have a copy in training: another version of their original, or a file with the same bytes
-    boards: float  # whose board is in training
+    boards: float | None  # whose board is in training, if boards are known
 
 
 class Facts(Struct, frozen=True):
@@ -45,7 +45,8 @@ def describe(dataset: Dataset, split: Split) -> Facts:
 def leak(parts: Parts) -> Leak:
     train, test = parts["train"], parts["test"]
     files, boards = {sample.sha256 for sample in train}, {sample.board for sample in train}
+    originals = {sample.original for sample in train}
     return Leak(
-        copies=sum(sample.sha256 in files for sample in test) / len(test),
-        boards=sum(sample.board in boards for sample in test) / len(test),
+        copies=sum(sample.sha256 in files or sample.original in originals for sample in test) / len(test),
+        boards=sum(sample.board in boards for sample in test) / len(test) if all(boards) else None,
     )

@@ -24,14 +24,16 @@ def fitted_size(width: int, height: int, long_side: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def render(original: np.ndarray, changes: Iterable[Change], long_side: int) -> Iterator[np.ndarray]:
-    """Each version of an image, with its long side at `long_side`."""
-    height, width = original.shape[:2]
+def render(
+    original: np.ndarray, changes: Iterable[Change], long_side: int, full_size: tuple[int, int] | None = None
+) -> Iterator[np.ndarray]:
+    """Each version of an image, with its long side at `long_side`. Give `full_size` if it has been resized."""
+    width, height = full_size or original.shape[1::-1]
     size = fitted_size(width, height, long_side)
-    large = max(width, height) >= OVERSAMPLING * long_side
-    working = _resize(original, (size[0] * OVERSAMPLING, size[1] * OVERSAMPLING)) if large else original
+    large = max(original.shape[:2]) >= OVERSAMPLING * long_side
+    working = resize(original, (size[0] * OVERSAMPLING, size[1] * OVERSAMPLING)) if large else original
     for change in changes:
-        pixels = _resize(_warp(working, change, width, height), size)
+        pixels = resize(_warp(working, change, width, height), size)
         if change.gain != 1:
             pixels = np.atleast_3d(cv2.convertScaleAbs(pixels, alpha=change.gain))
         for patch in change.patches:
@@ -47,7 +49,7 @@ def resized(original: np.ndarray, long_side: int) -> np.ndarray:
     return next(render(original, [Change()], long_side))
 
 
-def _resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     shrinking = size[0] < pixels.shape[1]
     return np.atleast_3d(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR))
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from pcbbench.data.augment import Change, Operation, draw_copies
 from pcbbench.data.dataset import PARTS, Box, Dataset, Image, Part
+from pcbbench.data.sizing import Sizing
 from pcbbench.errors import PcbbenchError
 from pcbbench.files import digest, sha256
 
@@ -21,7 +22,7 @@ class SplitSpec(Struct, frozen=True):
     split: str
     test_share: float
     operations: tuple[Operation, ...]  # none: the dataset is not expanded
-    long_side: int = 640
+    sizing: Sizing = Sizing()
     most_per_part: int | None = None
 
 
@@ -48,7 +49,7 @@ def split_dataset(dataset: Dataset, spec: SplitSpec) -> Parts:
         if not any(sample.boxes for sample in samples):
             raise PcbbenchError(
                 f"the {spec.split} split of {dataset.name} ({dataset.coverage} images) has no defects in its "
-                f"{part} part; fetch more of the data, or choose another --split"
+                f"{part} part; get more of the data, or choose another --split"
             )
     return {part: sorted(parts[part], key=lambda sample: _rank(sample.name))[: spec.most_per_part] for part in PARTS}
 
@@ -56,20 +57,27 @@ def split_dataset(dataset: Dataset, spec: SplitSpec) -> Parts:
 def _published(dataset: Dataset, spec: SplitSpec) -> Parts:
     """The dataset's own split where it has one. Otherwise expand, then split: copies of a test image are trained on."""
     if any(image.official_part for image in dataset.images):
-        training_side = [image.name for image in dataset.images if image.official_part == "train"]
-        part_of = _deal(training_side, test_share=0)
-        return _expand_training_part(dataset, spec, lambda image: part_of.get(image.name, "test"))
-    samples = [sample for image in dataset.images for sample in _versions(image, spec.operations)]
+        has_val = any(image.official_part == "val" for image in dataset.images)
+        training_side = {_source(image) for image in dataset.images if image.official_part == "train"}
+        cut = {} if has_val else _deal(training_side, test_share=0)
+        return _expand_training_part(
+            dataset, spec, lambda image: cut.get(_source(image), image.official_part or "train")
+        )
+    samples = [sample for image in dataset.images for sample in versions(image, spec.operations)]
     part_of = _deal((sample.name for sample in samples), spec.test_share)
     return {part: [sample for sample in samples if part_of[sample.name] == part] for part in PARTS}
 
 
 def _by_image(dataset: Dataset, spec: SplitSpec) -> Parts:
-    part_of = _deal((image.name for image in dataset.images), spec.test_share)
-    return _expand_training_part(dataset, spec, lambda image: part_of[image.name])
+    part_of = _deal({_source(image) for image in dataset.images}, spec.test_share)
+    return _expand_training_part(dataset, spec, lambda image: part_of[_source(image)])
 
 
 def _by_board(dataset: Dataset, spec: SplitSpec) -> Parts:
+    if not all(image.board for image in dataset.images):
+        raise PcbbenchError(
+            f"the boards of {dataset.name} are not known; add it with --board-pattern or --board-column"
+        )
     part_of = dataset.held_out_boards or _deal({image.board for image in dataset.images}, spec.test_share)
     return _expand_training_part(dataset, spec, lambda image: part_of.get(image.board, "train"))
 
@@ -86,7 +94,7 @@ def _leakage(arm: str, dataset: Dataset, spec: SplitSpec) -> Parts:
     pairs = [pair for samples in held_out.values() for pair in zip(samples[::2], samples[1::2], strict=False)]
     test, others = [first for first, _ in pairs], [second for _, second in pairs]
     leaking = {"copies": test, "boards": others, "neither": []}[arm]
-    added = [copy for sample in leaking for copy in _versions(images[sample.name], spec.operations)[1:]]
+    added = [copy for sample in leaking for copy in versions(images[sample.name], spec.operations)[1:]]
     train = sorted(parts["train"], key=lambda sample: _rank(sample.original))
     if len(added) > len(train):
         raise PcbbenchError(f"{dataset.name} ({dataset.coverage} images) has too few other boards to measure leakage")
@@ -102,6 +110,10 @@ LEAKAGE_SPLITS: dict[str, Splitter] = {split: partial(_leakage, arm) for arm, sp
 def truth_id(samples: Sequence[Sample], classes: Sequence[str]) -> str:
     """Scores compare only where this is equal."""
     return digest(classes, [(sample.name, [list(map(float, box)) for box in sample.boxes]) for sample in samples])
+
+
+def _source(image: Image) -> str:
+    return image.source or image.name
 
 
 def _rank(name: str) -> str:
@@ -120,16 +132,16 @@ def _expand_training_part(dataset: Dataset, spec: SplitSpec, part_of: Callable[[
     parts: Parts = {part: [] for part in PARTS}
     for image in dataset.images:
         part = part_of(image)
-        parts[part] += _versions(image, spec.operations if part == "train" else ())
+        parts[part] += versions(image, spec.operations if part == "train" else ())
     return parts
 
 
-def _versions(image: Image, operations: Sequence[Operation]) -> list[Sample]:
-    versions = [(Change(), image.boxes), *(draw_copies(image, operations) if operations else [])]
+def versions(image: Image, operations: Sequence[Operation]) -> list[Sample]:
+    changes = [(Change(), image.boxes), *(draw_copies(image, operations) if operations else [])]
     return [
         Sample(
             f"{image.name}#{copy}" if copy else image.name,
-            image.name,
+            _source(image),
             image.board,
             image.sha256,
             image.width,
@@ -137,5 +149,5 @@ def _versions(image: Image, operations: Sequence[Operation]) -> list[Sample]:
             boxes,
             change,
         )
-        for copy, (change, boxes) in enumerate(versions)
+        for copy, (change, boxes) in enumerate(changes)
     ]

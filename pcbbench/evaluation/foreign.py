@@ -1,21 +1,22 @@
 """Others' labels and predictions, in our numbering."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
-import msgspec
 from msgspec import Meta, Struct
 
 from pcbbench.data.augment import Change
 from pcbbench.data.dataset import Box
-from pcbbench.data.splits import Sample
+from pcbbench.data.readers.coco import Coco, converted, id_order, parse, read_coco
+from pcbbench.data.readers.labels import Labels, read_text
+from pcbbench.data.readers.labels import number as parsed
+from pcbbench.data.readers.survey import Request, survey
+from pcbbench.data.splits import Sample, versions
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.coco import Detection
 
-T = TypeVar("T")
 Side = Annotated[float, Meta(ge=0)]
 CocoBox = tuple[float, float, Side, Side]
 
@@ -28,31 +29,6 @@ class Truth(NamedTuple):
     category_ids: Sequence[int]
 
 
-class _Image(Struct):
-    id: int | str
-    width: Annotated[int, Meta(gt=0)]
-    height: Annotated[int, Meta(gt=0)]
-    file_name: str = ""
-
-
-class _Category(Struct):
-    id: int
-    name: str
-
-
-class _Annotation(Struct):
-    image_id: int | str
-    category_id: int
-    bbox: CocoBox
-    iscrowd: int | bool = 0
-
-
-class _Labels(Struct):
-    images: list[_Image]
-    annotations: list[_Annotation]
-    categories: list[_Category]
-
-
 class _Result(Struct):
     image_id: int | str
     category_id: int
@@ -62,25 +38,36 @@ class _Result(Struct):
 
 
 def read_truth(path: Path) -> Truth:
-    """A COCO annotation file. Images and classes are put in the order of their ids, as in pycocotools."""
-    labels = _decode(path, _Labels, "annotation")
-    images = sorted(labels.images, key=lambda image: (isinstance(image.id, str), image.id))
-    categories = sorted(labels.categories, key=lambda category: category.id)
-    label_of, boxes = {category.id: label for label, category in enumerate(categories)}, defaultdict(list)
-    known, classes = {image.id for image in images}, [category.name for category in categories]
-    if len(known) < len(images) or len(label_of) < len(categories) or len({*classes} - {""}) < len(classes):
-        raise PcbbenchError(f"{path} repeats an id or a class's name, or leaves a name empty")
-    for number, entry in enumerate(labels.annotations, 1):
-        if entry.image_id not in known or entry.category_id not in label_of or entry.iscrowd:
-            fault = "is a crowd, which we do not score" if entry.iscrowd else "has an unknown image or category"
-            raise PcbbenchError(f"{path}: annotation {number} {fault}")
-        x, y, width, height = entry.bbox
-        boxes[entry.image_id].append(Box(label_of[entry.category_id], x, y, x + width, y + height))
-    if not boxes:
-        raise PcbbenchError(f"{path} has no defects to find")
-    samples = [Sample(str(i.id), str(i.id), "", "", i.width, i.height, (*boxes[i.id],), Change()) for i in images]
-    files = [image.file_name for image in images]
-    return Truth(samples, classes, files, [image.id for image in images], list(label_of))
+    """A COCO annotation file, which needs no images, or a labelled folder in any form."""
+    if path.is_dir():
+        found = survey("", Request(path))
+        _require_none(found.problems)
+        samples, classes = [versions(image, ())[0] for image in found.images], found.dataset.classes
+        return Truth(samples, classes, [sample.name for sample in samples], (), range(1, len(classes) + 1))
+    labels = Labels(path.parent)
+    try:
+        coco = converted(parse(path), Coco)
+        read_coco(path, labels)
+    except PcbbenchError as error:
+        raise PcbbenchError(f"{path} is not a COCO annotation file: {error}") from error
+    classes, samples = tuple(labels.classes), []
+    for number, entry in enumerate(labels.entries):
+        width, height = entry.size or (0, 0)
+        if not min(width, height) >= 1:
+            labels.problem(entry.place, "it needs a width and a height")
+        boxes = tuple(Box(classes.index(mark.name), *mark.edges) for mark in entry.marks)
+        samples.append(Sample(str(number), str(number), "", "", int(width), int(height), boxes, Change()))
+    if len({*classes} - {""}) < len(classes) or not any(sample.boxes for sample in samples):
+        labels.problem(path.name, "it needs defects, and a name of its own for each class")
+    _require_none(labels.problems)
+    image_ids = sorted((image.id for image in coco.images), key=id_order)
+    files = [entry.hints[0] for entry in labels.entries]
+    return Truth(samples, classes, files, image_ids, sorted(category.id for category in coco.categories))
+
+
+def _require_none(problems: Sequence[str]) -> None:
+    if problems:
+        raise PcbbenchError(f"{problems[0]} (the first of {len(problems)} problems in the labels)")
 
 
 def read_predictions(path: Path, truth: Truth) -> list[Detection]:
@@ -97,7 +84,7 @@ def _coco(path: Path, truth: Truth) -> Iterator[Detection]:
     """ultralytics writes a file's name, and its stem as the id; a name, where there is one, is the surer."""
     by_id, by_name = {str(id): number for number, id in enumerate(truth.image_ids, 1)}, _numbers_by_name(truth)
     categories = {id: number for number, id in enumerate(truth.category_ids, 1)}
-    results = _decode(path, list[_Result], "results")
+    results = _results(path)
     uses_ids = all(str(result.image_id) in by_id for result in results)
     for number, result in enumerate(results, 1):
         place = f"{path}: detection {number}"
@@ -109,7 +96,7 @@ def _coco(path: Path, truth: Truth) -> Iterator[Detection]:
         elif uses_ids:
             image = by_id[str(result.image_id)]
         elif str(result.image_id) in by_id and _key(str(result.image_id)) not in by_name:
-            continue  # another detection's id is at fault, and ends this
+            continue  # another detection's id is at fault, and will be named
         else:
             image = _number(by_name, str(result.image_id), place)
         yield Detection(
@@ -125,19 +112,19 @@ def _yolo(files: Sequence[Path], truth: Truth) -> Iterator[Detection]:
         if seen.setdefault(image, file) != file:
             raise PcbbenchError(f"{seen[image]} and {file} are both for one image")
         width, height = truth.samples[image - 1].width, truth.samples[image - 1].height
-        for number, line in enumerate(_text(file).splitlines(), 1):
+        for count, line in enumerate(_text(file).splitlines(), 1):
             if line.strip():
-                label, x, y, w, h, score = _yolo_row(line, len(truth.classes), f"{file}, line {number}")
+                label, x, y, w, h, score = _yolo_row(line, len(truth.classes), f"{file}, line {count}")
                 box = [(x - w / 2) * width, (y - h / 2) * height, w * width, h * height]
                 yield Detection(image_id=image, category_id=int(label) + 1, bbox=box, score=score)
 
 
 def _yolo_row(line: str, classes: int, place: str) -> list[float]:
     try:
-        label, *shares = row = [float(word.replace(",", ".")) for word in line.split()]
+        label, *shares = row = [parsed(word) for word in line.split()]
     except ValueError:
         row = []
-    if len(row) != 6 or not all(map(math.isfinite, row)):
+    if len(row) != 6:
         raise PcbbenchError(f"{place} is not `class x y width height confidence`; predict with save_conf=True")
     if label not in range(classes):
         raise PcbbenchError(f"{place} has class {label:g}, but the labels have 0 to {classes - 1}")
@@ -170,13 +157,13 @@ def _number(by_name: Mapping[str, set[int]], name: str, place: str) -> int:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise PcbbenchError(f"{path} is not UTF-8 text; save it as that") from error
+        return read_text(path)
+    except PcbbenchError as error:
+        raise PcbbenchError(f"{path}: {error}") from error
 
 
-def _decode(path: Path, kind: type[T], what: str) -> T:
+def _results(path: Path) -> list[_Result]:
     try:
-        return msgspec.json.decode(_text(path), type=kind, strict=False)
-    except msgspec.DecodeError as error:
-        raise PcbbenchError(f"{path} is not a COCO {what} file: {error}") from error
+        return converted(parse(path), list[_Result])
+    except PcbbenchError as error:
+        raise PcbbenchError(f"{path} is not a COCO results file: {error}") from error

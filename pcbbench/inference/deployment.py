@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcbbench.data.catalog import DATASETS
 from pcbbench.data.pictures import Picture
-from pcbbench.data.render import resized
 from pcbbench.errors import PcbbenchError
+from pcbbench.evaluation.line import threshold_for
+from pcbbench.evaluation.matches import Matches
 from pcbbench.evaluation.scoring import stored_scores
 from pcbbench.files import digest
 from pcbbench.fingerprint import fingerprint
@@ -17,7 +17,8 @@ from pcbbench.inference.runtime import Runtime
 from pcbbench.models.registry import find_model
 from pcbbench.runs.run import Record
 from pcbbench.runs.store import RunFolder
-from pcbbench.training.framing import original_corners, padded
+from pcbbench.training.framing import as_seen, original_corners, padded
+from pcbbench.training.tiles import predict_tiled
 from pcbbench.workspace import Workspace
 
 
@@ -30,21 +31,25 @@ class Defect(NamedTuple):
 class Deployment:
     def __init__(self, workspace: Workspace, record: Record) -> None:
         self.record, self.folder = record, RunFolder(workspace.runs / record.run.id)
-        self.long_side = DATASETS[record.dataset].long_side
+        self.sizing, self.uses_template = record.sizing, find_model(record.run.model).uses_template
         self.runtimes: dict[tuple[int, ...], Runtime] = {}
         self.loading = threading.Lock()
 
-    def threshold(self) -> float:
-        """The confidence that gave the best F1 on validation."""
+    def threshold(self, recall: float | None = None) -> float:
+        """The confidence that gave this recall on validation, or else the best F1."""
         if not (scores := stored_scores(self.folder)):
             raise PcbbenchError(f"run {self.record.run.id} is not scored; give --confidence, or repeat its `run-all`")
-        return scores.threshold
+        if recall is None:
+            return scores.threshold
+        threshold, reached = threshold_for(Matches.load(self.folder.matches("val")), recall)
+        if reached < recall:
+            raise PcbbenchError(f"this run reaches a recall of {reached:.3f} at most on validation; ask for less")
+        return threshold
 
-    def defects(self, picture: Picture, confidence: float) -> list[Defect]:
+    def defects(self, picture: Picture, template: Picture | None, confidence: float) -> list[Defect]:
         """The most confident first."""
-        pixels = resized(picture.pixels, self.long_side)
-        batch = padded(pixels)
-        found = self._runtime(batch)(batch).astype(float)
+        pixels, tile = self._seen(picture, template), self.sizing.tile
+        found = predict_tiled(pixels, tile, self._find) if tile else self._find(pixels)
         found = found[np.argsort(-found[:, 4], kind="stable")[: (found[:, 4] >= confidence).sum()]]
         boxes = original_corners(found, pixels, picture.width, picture.height).round(2).tolist()
         scores = found[:, 4].round(6).tolist()
@@ -52,7 +57,15 @@ class Deployment:
 
     def onnx_file(self, picture: Picture) -> Path:
         """The export for images shaped like this one."""
-        return self._exported(padded(resized(picture.pixels, self.long_side)))
+        return self._exported(padded(self._seen(picture, None)[: self.sizing.tile, : self.sizing.tile]))
+
+    def _seen(self, picture: Picture, template: Picture | None) -> np.ndarray:
+        side = self.sizing.side_for(picture.width, picture.height)
+        return as_seen(picture.pixels, template.pixels if template else None, side)
+
+    def _find(self, pixels: np.ndarray) -> np.ndarray:
+        batch = padded(pixels)
+        return self._runtime(batch)(batch).astype(float)
 
     def _runtime(self, batch: np.ndarray) -> Runtime:
         with self.loading:

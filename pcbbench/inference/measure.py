@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pcbbench.data.render import decode
+from pcbbench.data.sizing import Sizing
 from pcbbench.files import read_json
 from pcbbench.inference.latency import time_models
 from pcbbench.inference.size import model_size
@@ -18,20 +19,28 @@ from pcbbench.training.job import describe_hardware
 
 
 def measure_runs(
-    folders: Mapping[str, RunFolder], image: Path, long_side: int, rounds: int, device_name: str, progress: Progress
+    folders: Mapping[str, RunFolder],
+    image: Path,
+    template: Path | None,
+    sizing: Sizing,
+    rounds: int,
+    device_name: str,
+    progress: Progress,
 ) -> Measurement:
     device = find_device(device_name)
     sizes, models = [], []
     for folder in folders.values():
         record = read_json(folder.record, Record)
-        sizes.append(model_size(find_model(record.run.model), len(record.classes)))
-        models.append(load_trained(folder, device))
+        model = find_model(record.run.model)
+        sizes.append(model_size(model, len(record.classes)))
+        reference = decode(template.read_bytes()) if template and model.uses_template else None
+        models.append((load_trained(folder, device), reference))
         progress("counting FLOPs", len(sizes), len(folders))
-    times = time_models(models, decode(image.read_bytes()), long_side, rounds, device, progress)
+    times = time_models(models, decode(image.read_bytes()), sizing, rounds, device, progress)
     return Measurement(
         code=measuring_code(),
         device=device_name,
-        runtime=f"PyTorch fp32, batch 1, {long_side} px",
+        runtime=f"PyTorch fp32, batch 1, {sizing}",
         hardware=describe_hardware(device),
         costs={run: Cost(size, *latencies) for run, size, latencies in zip(folders, sizes, times, strict=True)},
     )

@@ -1,8 +1,9 @@
 """From image files to their defects, on all cores."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 
 import cv2
@@ -27,23 +28,30 @@ class Finding:
 
 
 def predict_files(
-    deployment: Deployment, files: Sequence[Path], confidence: float, drawn_to: Path | None, progress: Progress
+    deployment: Deployment,
+    files: Mapping[Path, Path | None],
+    confidence: float,
+    drawn_to: Path | None,
+    progress: Progress,
 ) -> list[Finding]:
-    """Annotated pictures keep the files' names and the folders that tell them apart."""
+    """`files` has each image's template. Annotated pictures keep their names, and the folders that tell them apart."""
     common = os.path.commonpath([file.resolve().parent for file in files])
+    side = None if deployment.sizing.scale else deployment.sizing.long_side
+    read_template = lru_cache(maxsize=2)(partial(read_picture, needed_side=side))
 
     def inspect(file: Path) -> Finding:
         try:
-            picture = read_picture(file, deployment.long_side)
+            picture, template = read_picture(file, side), read_template(path) if (path := files[file]) else None
         except (PcbbenchError, OSError) as error:
             return Finding(file, error=str(error))
-        defects = deployment.defects(picture, confidence)
+        defects = deployment.defects(picture, template, confidence)
         if drawn_to:
             drawn = _annotated(read_picture(file).pixels, defects, deployment.record.classes)
             write_bytes(drawn_to / f"{file.resolve().relative_to(common)}{DRAWN}", drawn)
         return Finding(file, defects)
 
-    return parallel_map(inspect, files, "predicting", progress, threads=2 * cores())  # half decode while half wait
+    threads = 2 * cores() if side else 2  # half decode while half wait; boards that need tiles fill the memory
+    return parallel_map(inspect, list(files), "predicting", progress, threads)
 
 
 def _annotated(image: np.ndarray, defects: Sequence[Defect], classes: Sequence[str]) -> bytes:

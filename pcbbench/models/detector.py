@@ -20,6 +20,7 @@ class Detector(nn.Module, ABC):
 
     # Whether `loss` never reads from the GPU, and ignores targets that are all zeros. Its steps are then recorded.
     replayable = False
+    is_pretrained = False
 
     @abstractmethod
     def loss(self, batch: Batch) -> dict[str, Tensor]:

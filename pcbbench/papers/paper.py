@@ -12,7 +12,8 @@ from pcbbench.data.augment import Operation
 from pcbbench.errors import PcbbenchError, choose
 from pcbbench.runs.recipe import EpochRecipe
 
-FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
+PUBLISHED = ("aeb", "gtadh")
+FILES = {name: Path(__file__).with_name(f"{name}.yaml") for name in (*PUBLISHED, "extra")}
 
 Printed = int | float  # as it stands in the paper: 98 is less precise than 98.0
 Score = Literal["precision", "recall", "map50", "map50_95", "f1"]
@@ -114,7 +115,10 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     claims: tuple[Claim, ...] = ()  # in its prose; each printed cell is a claim too
 
     def epoch_recipe(self) -> EpochRecipe:
-        return msgspec.convert(self.recipe.stated | self.recipe.assumed, EpochRecipe)
+        try:
+            return msgspec.convert(self.recipe.stated | self.recipe.assumed, EpochRecipe)
+        except msgspec.ValidationError as error:
+            raise PcbbenchError(f"{self.name} has no whole recipe ({error}); use another --profile") from error
 
     def table(self, number: int) -> Table:
         return choose("table", str(number), {str(table.number): table for table in self.tables})
@@ -127,10 +131,19 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
         return list(dict.fromkeys(in_cells + in_prose))
 
 
-@cache
+OWN_PAPERS: dict[str, Paper] = {}  # a workspace adds them
+
+
 def load_paper(name: str) -> Paper:
     """`name` is a paper's id, or the path of a YAML file."""
-    path = Path(name) if name.lower().endswith((".yaml", ".yml")) else choose("paper", name, FILES)
+    if name.lower().endswith((".yaml", ".yml")):
+        return _read(Path(name).resolve())
+    choose("paper", name, {**FILES, **OWN_PAPERS})
+    return OWN_PAPERS.get(name) or _read(FILES[name])
+
+
+@cache
+def _read(path: Path) -> Paper:
     try:
         return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), Paper)
     except (yaml.YAMLError, msgspec.ValidationError) as error:

@@ -1,6 +1,7 @@
 """A plan as `dvc.yaml`."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,14 @@ import yaml
 
 from pcbbench.data.dataset import dataset_index
 from pcbbench.data.sources.source import CHECKSUMS
-from pcbbench.fingerprint import PACKAGE
+from pcbbench.fingerprint import PACKAGE, own_files
+from pcbbench.models.registry import find_model
+from pcbbench.papers.paper import OWN_PAPERS
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import COUNTS, Index
 from pcbbench.pipeline.plan import Plan
 from pcbbench.reporting.output import LEAKAGE_CSV
-from pcbbench.runs.setting import Setting
+from pcbbench.runs.setting import Job, Setting
 from pcbbench.workspace import Workspace
 
 MARK = "# Written by `pcbbench run-all`"
@@ -58,7 +61,7 @@ class _Stages:
         outputs = [self.index.file("prepared", setting.key), Experiment(self.workspace, setting).contact_sheet]
         return self._stage(
             " ".join(["prepare", _arguments(setting), f"--seeds {seeds}", *arguments]),
-            [dataset_index(self.workspace, setting.dataset), PACKAGE],
+            [dataset_index(self.workspace, setting.dataset), PACKAGE, *_own_files(jobs)],
             [*outputs, *(self.index.file("jobs", job.key) for job in jobs)],
             persist=True,
         )
@@ -80,7 +83,7 @@ class _Stages:
 
     def _tables(self, setting: Setting) -> dict[str, Any]:
         tables = self.plan.tables_of(setting)
-        inputs = [PACKAGE]
+        inputs = [PACKAGE, *([self.workspace.additions] if setting.paper in OWN_PAPERS else [])]
         if setting in self.plan.settings:
             inputs.append(self.index.file("measured" if self.plan.jobs_of(setting) else "prepared", setting.key))
         if any(table.kind == "modules" for table in tables):
@@ -118,7 +121,13 @@ class _Stages:
 
     def _path(self, path: Path) -> str:
         inside = path.is_relative_to(self.workspace.root)
-        return path.relative_to(self.workspace.root).as_posix() if inside else os.fspath(path)
+        return path.relative_to(self.workspace.root).as_posix() if inside else os.fspath(path).replace("${", "\\${")
+
+
+def _own_files(jobs: Sequence[Job]) -> list[Path]:
+    models = [find_model(job.model) for job in jobs]
+    code = [path for model in models if model.file for path in own_files(model.file)]
+    return list(dict.fromkeys([*code, *(model.weights for model in models if model.weights)]))
 
 
 def _arguments(setting: Setting) -> str:

@@ -21,6 +21,7 @@ from pcbbench.workspace import Workspace
 YARDSTICK = "yolov10n"  # it is timed, and the others are scaled by their FLOPs
 FIXED_GFLOPS = {"cpu": 3.0, "cuda": 100.0}  # the work that does not grow with FLOPs, as so many more of them
 PREDICTING_SHARE = 0.25  # of a pixel's cost in training
+TILE_OVERLAP = 1.5
 STARTUP_SECONDS = 12.0
 PREDICTIONS_MB, WEIGHTS_MB_PER_GFLOP = 5.0, 1.2  # of a run, on average
 
@@ -40,7 +41,7 @@ class Pace(Struct, frozen=True):
 
 def estimate(workspace: Workspace, plan: Plan, device: str) -> Estimate:
     experiments = {setting: Experiment(workspace, setting) for setting in plan.settings}
-    left = [job for job in plan.jobs if not _is_finished(experiments[job.setting], job)]
+    left = unfinished(workspace, plan)
     pace = _pace(device) if left else Pace("cpu", 0)
     pixels = {setting: _pixels(experiment) for setting, experiment in experiments.items()}
     seconds = {job: STARTUP_SECONDS + pixels[job.setting] * _seconds_per_pixel(job.model, pace) for job in left}
@@ -51,8 +52,9 @@ def estimate(workspace: Workspace, plan: Plan, device: str) -> Estimate:
     return Estimate(seconds, pace.device, sum(entry.download_mb for entry in missing), disk_mb)
 
 
-def _is_finished(experiment: Experiment, job: Job) -> bool:
-    return experiment.has_data and experiment.folder(job).record.exists()
+def unfinished(workspace: Workspace, plan: Plan) -> list[Job]:
+    ready = {each: experiment for each in plan.settings if (experiment := Experiment(workspace, each)).has_data}
+    return [job for job in plan.jobs if job.setting not in ready or not ready[job.setting].folder(job).record.exists()]
 
 
 def _pace(device: str) -> Pace:
@@ -87,7 +89,12 @@ def _pixels(experiment: Experiment) -> float:
         pixels, validations = sum(p.steps * p.batch * p.size**2 for p in recipe.phases), recipe.validations
     else:
         pixels, validations = recipe.epochs * train * recipe.size**2, recipe.epochs
-    return pixels + PREDICTING_SHARE * ((validations + 1) * val + test) * experiment.spec.long_side**2
+    return pixels + PREDICTING_SHARE * ((validations + 1) * val + test) * _sample_area(experiment)
+
+
+def _sample_area(experiment: Experiment) -> float:
+    entry = DATASETS[experiment.setting.dataset]
+    return entry.sample_mb * 1e6 / 3 * TILE_OVERLAP if entry.sizing.tile else entry.sizing.long_side**2
 
 
 def _samples_mb(experiment: Experiment) -> dict[object, float]:

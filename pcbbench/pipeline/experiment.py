@@ -48,7 +48,7 @@ class Experiment:
             self.setting.split,
             self.paper.test_share,
             self.paper.operations if entry.expanded or self.setting.is_leakage else (),
-            entry.long_side,
+            entry.sizing,
             self.profile.most_per_part,
         )
 
@@ -79,7 +79,19 @@ class Experiment:
 
     @property
     def pixels(self) -> Pixels:
-        return Pixels(self.workspace, self.spec.long_side)
+        return Pixels(self.workspace, self.spec.sizing)
+
+    def pixels_for(self, model: str) -> Pixels:
+        if not find_model(model).uses_template:
+            return self.pixels
+        if missing := [image.name for image in self.dataset.images if not image.template]:
+            raise PcbbenchError(f"{model} needs templates, and {len(missing)} images have none, such as {missing[0]}")
+        return Pixels(self.workspace, self.spec.sizing, self._templates)
+
+    @cached_property
+    def _templates(self) -> dict[str, str]:
+        """A template's path stands for its content: checksums pin ours, and users' are named by theirs."""
+        return {image.sha256: image.template or "" for image in self.dataset.images}
 
     @property
     def results(self) -> Path:
@@ -98,7 +110,9 @@ class Experiment:
         return self.workspace.measurements / f"{self.setting.key}.json"
 
     def run(self, job: Job) -> Run:
-        code = digest(find_model(job.model).fingerprint(), fingerprint("pcbbench.training.fit", LOOP_CODE))
+        model = find_model(job.model)
+        stacking = [self._templates, fingerprint("pcbbench.data.template")] if model.uses_template else []
+        code = digest(model.fingerprint(), fingerprint("pcbbench.training.fit", LOOP_CODE), *stacking)
         return Run(job.model, self.split.id, self.recipe, job.seed, code)
 
     def folder(self, job: Job) -> RunFolder:

@@ -6,6 +6,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from pcbbench.data.prepared import Pixels, Split
+from pcbbench.papers.paper import PUBLISHED
 from pcbbench.pipeline.evidence import gather
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.progress import Progress
@@ -81,6 +82,9 @@ def of_scores(evidence: Evidence) -> Drawings:
 
 
 def _of_networks(evidence: Evidence, split: Split, pixels: Pixels) -> Drawings:
+    """They look inside the papers' own models, on whole images."""
+    if evidence.paper.id not in PUBLISHED or split.spec.sizing.tile:
+        return {}
     pair, adaptive = finished_pair(evidence), finished(evidence, [ADAPTIVE])
     present = {
         place: {model: blocks[model] for model in finished(evidence, blocks)} for place, blocks in RIVALS.items()

@@ -12,7 +12,7 @@ from pcbbench.data.catalog import DATASETS
 from pcbbench.data.splits import LEAKAGE, SPLITS
 from pcbbench.errors import PcbbenchError, choose
 from pcbbench.models.registry import find_model
-from pcbbench.papers.paper import FILES, Table, load_paper
+from pcbbench.papers.paper import FILES, OWN_PAPERS, PUBLISHED, Table, load_paper
 from pcbbench.pipeline.profiles import PROFILES, Profile
 from pcbbench.runs.setting import Job, Setting
 
@@ -34,7 +34,12 @@ class Options:
     seeds: int | None = None
 
     def __post_init__(self) -> None:
-        for kind, names in (("profile", PROFILES), ("paper", FILES), ("dataset", DATASETS), ("split", SPLITS)):
+        for kind, names in (
+            ("profile", PROFILES),
+            ("paper", {**FILES, **OWN_PAPERS}),
+            ("dataset", DATASETS),
+            ("split", SPLITS),
+        ):
             if (name := getattr(self, kind)) is not None:
                 choose(kind, name, dict.fromkeys(names))
         for name in self.models:
@@ -80,17 +85,24 @@ def default_split(profile: Profile, dataset: str) -> str:
 
 def make_plan(options: Options) -> Plan:
     profile = PROFILES[options.profile_name]
-    papers = [options.paper] if options.paper else list(profile.tables or FILES)
+    papers = [options.paper] if options.paper else list(profile.tables or (FILES if profile.recipe else PUBLISHED))
     tables = [(options.setting(paper, table), table) for paper in papers for table in _tables(options, paper)]
     extras = [model for model in options.models if not any(model in table.models for _, table in tables)]
     if extras and not any(table.kind == "comparison" for _, table in tables):
         raise PcbbenchError(f"table {options.table} has no row for {extras[0]}; choose a comparison table for it")
+    beyond = {*load_paper("extra").tables[0].models} - {*load_paper("aeb").table(2).models}
+    if options.paper in PUBLISHED and (misplaced := beyond & {*extras}):
+        raise PcbbenchError(f"{min(misplaced)} is never among a paper's own rows; give --paper extra")
     kept, jobs = [], []
     for setting, table in tables:
-        pair = _pair(setting) if profile.pair_only else ()
+        pair = _pair(setting) if profile.pair_only and setting.paper not in OWN_PAPERS else ()
         wanted = options.models or pair
         models = [model for model in table.models if model in wanted] if wanted else [*table.models, *table.for_figures]
         models += extras if table.kind == "comparison" else []
+        if not profile.recipe and (
+            DATASETS[setting.dataset].sizing.tile or any(find_model(m).uses_template for m in models)
+        ):
+            raise PcbbenchError("the papers' recipes take neither tiles nor templates; use --profile quick")
         if models or not options.models:
             kept.append((setting, table))
             seeds = range(options.seeds or profile.seeds)
@@ -118,7 +130,7 @@ def setting_of(folder: Path) -> Setting | None:
     profile, _, budget = work.partition("-x")
     split = next((split for split in SPLITS if data.endswith(f"-{split}")), "")
     dataset = data.removesuffix(f"-{split}")
-    is_known = split and profile in PROFILES and dataset in DATASETS and paper in FILES
+    is_known = split and profile in PROFILES and dataset in DATASETS and paper in {*FILES, *OWN_PAPERS}
     return (
         Setting(profile, float(budget or 1), dataset, split, paper)
         if is_known and re.fullmatch(r"(\d+(\.\d+)?)?", budget)
@@ -143,4 +155,5 @@ def _smallest_first(setting: Setting) -> tuple[int, str]:
 
 def _priority(job: Job) -> tuple[object, ...]:
     """Baselines and proposed models first, then one seed of everything, cheapest first."""
-    return job.model not in _pair(job.setting), job.seed, _smallest_first(job.setting), find_model(job.model).gflops
+    is_main = job.model in _pair(job.setting) and job.setting.paper != "extra"
+    return not is_main, job.seed, _smallest_first(job.setting), find_model(job.model).gflops

@@ -3,7 +3,7 @@
 from functools import cache
 
 from pcbbench.data.prepared import prepare
-from pcbbench.papers.paper import Table, load_paper
+from pcbbench.papers.paper import PUBLISHED, Table, load_paper
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.library import Library
 from pcbbench.progress import Progress
@@ -33,6 +33,10 @@ def report_page(library: Library, papers: list[str], progress: Progress) -> str:
     chapters = []
     for name in papers:
         sheets = library.sheets(name)
+        if name not in PUBLISHED:  # these have no printed values to show
+            sheets = [sheet for sheet in sheets if sheet.is_measured]
+        if not sheets:
+            continue
         of_scores: list[figures.Drawing] = []
         of_images: list[figures.Drawing] = []
         for evidence in {id(sheet.evidence): sheet.evidence for sheet in sheets if sheet.is_measured}.values():

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from pcbbench.data.boards.generate import generate
-from pcbbench.data.catalog import DATASETS
+from pcbbench.data.catalog import SOURCES
 from pcbbench.data.contact_sheet import write_contact_sheet
 from pcbbench.data.dataset import dataset_index
 from pcbbench.data.prepared import prepare, split_folder
 from pcbbench.data.sources.fetch import fetch
+from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.coco import ground_truth
 from pcbbench.evaluation.scoring import score_run, stored_scores
 from pcbbench.files import digest, read_json, write_json
@@ -26,11 +27,12 @@ from pcbbench.workspace import Workspace
 
 
 def fetch_dataset(workspace: Workspace, name: str, progress: Progress) -> None:
-    source = DATASETS[name].source
-    if source is None:
+    if name == "generated":
         generate(workspace, progress)
     elif not dataset_index(workspace, name).exists():
-        fetch(workspace, source(), progress=progress)
+        if name not in SOURCES:
+            raise PcbbenchError(f"{name} is gone from the store; add it again with `pcbbench data add --replace`")
+        fetch(workspace, SOURCES[name](), progress=progress)
 
 
 def prepare_jobs(experiment: Experiment, jobs: Sequence[Job], progress: Progress) -> None:
@@ -55,8 +57,9 @@ def train_job(workspace: Workspace, job: Job, device: str, progress: Progress) -
                 from pcbbench.training.device import find_device
                 from pcbbench.training.job import train
 
-                split = prepare(workspace, experiment.dataset, experiment.spec, progress)
-                train(run, folder, split, experiment.dataset.coverage, experiment.pixels, find_device(device), progress)
+                pixels = experiment.pixels_for(job.model)
+                split = prepare(workspace, experiment.dataset, experiment.spec, progress, pixels)
+                train(run, folder, split, experiment.dataset.coverage, pixels, find_device(device), progress)
     except Exception:
         refresh_csvs(experiment, job)
         raise
@@ -82,9 +85,11 @@ def measure(experiment: Experiment, device: str, progress: Progress) -> None:
         from pcbbench.inference.measure import measure_runs
 
         image = max(experiment.dataset.images, key=lambda image: image.width * image.height)
-        file = experiment.workspace.dataset(experiment.dataset.name) / image.file
-        rounds, long_side = experiment.profile.timing_rounds, experiment.spec.long_side
-        write_json(experiment.measurement, measure_runs(folders, file, long_side, rounds, device, progress))
+        data, rounds = experiment.workspace.dataset(experiment.dataset.name), experiment.profile.timing_rounds
+        files = data / image.file, data / image.template if image.template else None
+        write_json(
+            experiment.measurement, measure_runs(folders, *files, experiment.spec.sizing, rounds, device, progress)
+        )
     runs = sorted(folder.path.name for outcome in outcomes for folder in outcome.folders)
     summary = {"runs": runs, "method": digest(measuring_code(), device)}
     write_json(Index(experiment.workspace).file("measured", experiment.setting.key), summary)

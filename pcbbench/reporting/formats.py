@@ -38,7 +38,7 @@ COLUMNS = {
     "saving": Column("Saving, %", None),
 }
 LEGEND = "In brackets: the value printed in the paper, not measured here."
-INTERVAL_LEGEND = " After ±: the longer side of the 95% interval."
+INTERVAL_LEGEND = "After ±: the longer side of the 95% interval."
 LATEX_ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -107,7 +107,8 @@ FORMATS = {"text": as_text, "csv": as_csv, "md": as_markdown, "latex": as_latex}
 
 def notes(sheet: Sheet) -> list[str]:
     has_intervals = "interval" in sheet.frame and sheet.frame.interval.notna().any()
-    return [LEGEND + INTERVAL_LEGEND * bool(has_intervals), *sheet.notes]
+    legend = [LEGEND] * any(row.printed for row in sheet.table.rows) + [INTERVAL_LEGEND] * bool(has_intervals)
+    return [*legend, *sheet.notes]
 
 
 def _labels(sheet: Sheet) -> list[str]:

@@ -16,7 +16,7 @@ MODEL_COLUMNS = (
     *("model", "status", "fidelity", *CONDITIONS, "seeds", *SCORES, "fps", "params", "gflops", "size_mb"),
     *("network_fps", "latency_ms", "latency_p95_ms", "network_ms", "network_p95_ms", "runtime", "hardware"),
     *(f"{score}_{end}" for score in SCORES for end in ("low", "high")),
-    "interval",
+    *("interval", "uses_template"),
 )
 DATA_COLUMNS = ("completeness", "leak_copies", "leak_boards")
 EXTERNAL = "external"
@@ -89,6 +89,8 @@ def _model_cells(row: Row, evidence: Evidence) -> Cells:
         note = f"external predictions; precision and recall at confidence {outcome.evaluations[0].threshold:g}"
         unknown = dict.fromkeys(("profile", "budget", "seeds", "leak_copies", "leak_boards"))
         return cells | unknown | {"note": note}
+    if find_model(row.model).uses_template:
+        cells |= {"uses_template": "yes", "note": "it sees a defect-free template of each board as well"}
     return cells | _cost_cells(row.model, evidence)
 
 
@@ -120,7 +122,11 @@ def condition_cells(evidence: Evidence) -> Cells:
     cells = {name: getattr(evidence.setting, name) for name in CONDITIONS}
     if not (facts := evidence.facts):
         return cells | dict.fromkeys(DATA_COLUMNS)
-    data = (facts.coverage, percent(facts.leak.copies), percent(facts.leak.boards))
+    data = (
+        facts.coverage,
+        percent(facts.leak.copies),
+        None if facts.leak.boards is None else percent(facts.leak.boards),
+    )
     return cells | dict(zip(DATA_COLUMNS, data, strict=True))
 
 

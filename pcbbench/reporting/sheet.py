@@ -64,9 +64,8 @@ class Sheet:
         evidence, notes = self.evidence, []
         if evidence.facts and self.table.kind != "modules":
             leak = evidence.facts.leak
-            notes.append(
-                f"Of the test images, {leak.copies:.1%} have a copy in training, and {leak.boards:.1%} their board."
-            )
+            boards = "; their boards are not known" if leak.boards is None else f", and {leak.boards:.1%} their board"
+            notes.append(f"Of the test images, {leak.copies:.1%} have a copy in training{boards}.")
         if self.is_measured and self.table.models:
             notes += [evidence.caveat, *_seed_notes(self.frame), effects_note(self.effects)]
             if "fps" in self.table.columns and evidence.measurement:
@@ -110,5 +109,5 @@ def _seed_notes(frame: pd.DataFrame) -> list[str]:
 
 
 def _other_data(table: Table, evidence: Evidence) -> str:
-    same = table.kind == "modules" or evidence.setting.dataset == table.dataset
+    same = table.kind == "modules" or evidence.setting.dataset == table.dataset or not evidence.paper.recipe.stated
     return "" if same else f"the paper used {table.dataset}"

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from pcbbench.data.sizing import Sizing
 from pcbbench.files import digest
 from pcbbench.runs.recipe import Recipe
 
@@ -30,5 +31,6 @@ class Record(Struct, frozen=True):
     hardware: str
     versions: dict[str, str]
     sha256: dict[str, str]  # of the run's other files
+    sizing: Sizing = Sizing()
     commit: str = ""  # of pcbbench, where it runs from a clone; "-dirty" marks changes
     format: int = 1

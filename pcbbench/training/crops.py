@@ -32,7 +32,8 @@ class CropRegime(Regime):
         self.average = (0, 1)  # none: the learning rate falls to zero, which does the same
 
     def adapt(self, model: Detector) -> None:
-        model.expect_small_boxes()
+        if not model.is_pretrained:
+            model.expect_small_boxes()
         # Stock statistics take hundreds of steps to forget their start, which would decide a short run's score.
         for norm in model.modules():
             if isinstance(norm, nn.BatchNorm2d):

@@ -14,6 +14,7 @@ from pcbbench.evaluation.coco import Detection
 from pcbbench.models.detector import Detector, as_input
 from pcbbench.progress import Progress, silent
 from pcbbench.training.framing import original_corners, padded
+from pcbbench.training.tiles import predict_tiled
 
 GPU_BATCH = 16  # a CPU is fastest with single images
 
@@ -32,6 +33,14 @@ def network_input(pixels: np.ndarray, device: torch.device) -> Tensor:
 
 
 @torch.inference_mode()
+def find(model: Detector, images: Sequence[np.ndarray], tile: int | None, device: torch.device) -> list[np.ndarray]:
+    """(detections, 6) for each of these images of one shape."""
+    if tile:
+        return [predict_tiled(image, tile, lambda part: find(model, [part], None, device)[0]) for image in images]
+    batch = torch.cat([network_input(image, device) for image in images])
+    return [rows.double().cpu().numpy() for rows in model.predict(batch)]
+
+
 def detect(
     model: Detector, samples: Sequence[Sample], pixels: Pixels, device: torch.device, progress: Progress = silent
 ) -> list[Detection]:
@@ -39,9 +48,7 @@ def detect(
     detections: list[Detection] = []
     for done, numbers in _batches(samples, GPU_BATCH if device.type == "cuda" else 1):
         images = [pixels[samples[number]] for number in numbers]
-        batch = torch.cat([network_input(image, device) for image in images])
-        for number, image, rows in zip(numbers, images, model.predict(batch), strict=True):
-            found = rows.double().cpu().numpy()
+        for number, image, found in zip(numbers, images, find(model, images, pixels.sizing.tile, device), strict=True):
             corners = original_corners(found, image, samples[number].width, samples[number].height)
             boxes = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).round(2)
             detections += [

@@ -26,7 +26,7 @@ LIBRARIES = ("pcbbench", "torch", "torchvision", "ultralytics", "timm", "numpy",
 def train(
     run: Run, folder: RunFolder, split: Split, coverage: str, pixels: Pixels, device: torch.device, progress: Progress
 ) -> None:
-    model, tally = fit(run, find_model(run.model).build, split, pixels, folder.checkpoint, device, progress)
+    model, tally = fit(run, find_model(run.model).start, split, pixels, folder.checkpoint, device, progress)
     save_tensors({name: tensor.cpu() for name, tensor in model.state_dict().items()}, folder.weights)
     write_json(folder.history, tally.history)
     for part, detections in predictions(model, split, pixels, device, progress).items():
@@ -38,6 +38,7 @@ def train(
         coverage=coverage,
         split=split.spec.split,
         classes=split.classes,
+        sizing=split.spec.sizing,
         precision="bf16" if training_dtype(device) == torch.bfloat16 else "fp32",
         best_step=int(tally.best["step"]),
         seconds=round(tally.seconds, 1),

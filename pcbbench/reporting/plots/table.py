@@ -34,10 +34,13 @@ def table_plot(sheet: Sheet) -> Figure:
     shown = {colour for colour, status in zip(colours, frame.status, strict=True) if status == OK}
     kinds = {BASELINE: "measured: baseline", PROPOSED: "measured: proposed", OTHER: "measured"}
     handles: list[Patch | Line2D] = [Patch(color=colour, label=kinds[colour]) for colour in kinds if colour in shown]
-    handles.append(Line2D([], [], marker="D", color="black", mfc="white", ms=3.5, ls="", label="printed in the paper"))
+    if any(row.printed for row in sheet.table.rows):
+        handles.append(
+            Line2D([], [], marker="D", color="black", mfc="white", ms=3.5, ls="", label="printed in the paper")
+        )
     if sheet.table.models and shown:
         handles.append(Line2D([], [], color="black", lw=0.7, label="95% interval"))
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    figure.legend(handles=handles, loc="outside lower center", ncols=4)
     return figure
 
 

@@ -1,0 +1,1 @@
+"""Users' labelled folders, in the forms that labelling tools write."""

@@ -1,0 +1,61 @@
+"""Building a model from a user's file."""
+
+import runpy
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ultralytics.nn.modules import Detect
+from ultralytics.nn.tasks import DetectionModel, yaml_model_load
+
+from pcbbench.errors import PcbbenchError
+from pcbbench.models.detector import Detector
+from pcbbench.models.yolo import Yolo
+
+
+def build(classes: int, file: Path, function: str) -> Detector:
+    with blamed_on(file):
+        model = _from_python(classes, file, function) if function else _from_yaml(classes, file)
+    if not isinstance(model, Detector):
+        raise PcbbenchError(
+            f"{file}: {function}() returned {type(model).__name__}; it must return a pcbbench.api.Detector, "
+            "with the methods forward, loss and predict"
+        )
+    return model
+
+
+@contextmanager
+def blamed_on(file: Path, doing: str = "") -> Iterator[None]:
+    """Turn any error into one line, with the last line of `file` that it passed through."""
+    try:
+        yield
+    except PcbbenchError:
+        raise
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        place = f"{file}, line {lines[-1]}" if lines else file
+        raise PcbbenchError(f"{place}{doing}: {type(error).__name__}: {' '.join(str(error).split())}") from error
+
+
+def _from_python(classes: int, file: Path, function: str) -> object:
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # last, so that the files beside it hide no library
+    defined = runpy.run_path(str(file), run_name=f"pcbbench_own_{file.stem}")
+    if not callable(defined.get(function)):
+        raise PcbbenchError(f"{file} has no function {function}(classes)")
+    return defined[function](classes)
+
+
+def _from_yaml(classes: int, file: Path) -> Yolo:
+    Detect.legacy = False
+    graph = DetectionModel(yaml_model_load(file), nc=classes, verbose=False)
+    head = graph.model[-1]
+    if not isinstance(head, Detect) or hasattr(head, "cv4"):
+        raise PcbbenchError(f"{file} must end in a Detect head, and ends in {type(head).__name__}")
+    if head.reg_max == 1:
+        from pcbbench.models.yolo26 import Yolo26
+
+        return Yolo26(graph)
+    return Yolo(graph)

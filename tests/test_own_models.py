@@ -1,0 +1,161 @@
+"""A user's own models, tables and boards."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from boards_of_users import put, voc_text
+
+from pcbbench.data.dataset import load_dataset
+from pcbbench.errors import PcbbenchError
+from pcbbench.models.registry import MODELS, OUR_MODELS, find_model
+from pcbbench.models.yolo import stock_graph
+from pcbbench.papers.paper import OWN_PAPERS, load_paper
+from pcbbench.pipeline.additions import Registrar
+from pcbbench.pipeline.plan import Options, make_plan
+from pcbbench.workspace import Workspace
+
+EXAMPLE = Path(__file__).parent.parent / "docs" / "example"
+FAULTY = """
+import torch
+from pcbbench.api import AMBA, Detector, stock, swap
+
+class Net(Detector):
+    def __init__(self):
+        super().__init__()
+        self.conv = torch.nn.Conv2d(3, 6, 32, 32)
+    def forward(self, images):
+        return self.conv(images)
+    def loss(self, batch):
+        return {{"all": self(batch.images){reduction}}}
+    def {method}(self, images):
+        return [torch.zeros(1, {width}) for _ in images]
+
+def build(classes):
+    return {result}
+"""
+SOUND = {"reduction": ".mean()", "method": "predict", "width": 6, "result": "Net()"}
+
+
+@pytest.fixture
+def registrar(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yield Registrar(Workspace(tmp_path))
+    OWN_PAPERS.clear()
+    for name in MODELS.keys() - OUR_MODELS.keys():
+        del MODELS[name]
+
+
+@pytest.mark.parametrize(
+    "fault, named",
+    [
+        ({"reduction": ""}, r"loss\(\) must return a dict of finite scalar"),
+        ({"method": "detect"}, "net.py, line 17: .*abstract method.*predict"),
+        ({"width": 5}, r"predict\(\) must return a \(detections, 6\)"),
+        ({"result": "torch.nn.Linear(1, 1)"}, "returned Linear; it must return a pcbbench.api.Detector"),
+        ({"result": "swap(stock('yolov8n', classes), 9, lambda old: AMBA(64))"}, r"in loss\(\) of 64 x 64 .*shapes"),
+        ({"result": "("}, "SyntaxError"),
+    ],
+)
+def test_a_mistake_is_named_before_training(registrar, fault, named):
+    put(Path("net.py"), FAULTY.format(**SOUND | fault))
+    with pytest.raises(PcbbenchError, match=named):
+        registrar.check(registrar.model("net.py:build"))
+
+
+def test_a_sound_detector_passes_and_is_counted(registrar):
+    put(Path("net.py"), FAULTY.format(**SOUND))
+    registrar.check(registrar.model("net.py"))
+    assert find_model("net").gflops == round(2 * 640 * 640 * 3 * 6 / 1e9, 2)
+
+
+def test_her_code_decides_her_runs_and_no_others(registrar):
+    def fingerprints(helper):
+        put(Path("helper.py"), helper)
+        return find_model(registrar.model("My Net.py:small")).fingerprint(), find_model("yolov8n").fingerprint()
+
+    put(Path("My Net.py"), "def small(classes):\n    import helper\n")
+    first, commented, edited = map(fingerprints, ("width = 8", "width = 8  # enough", "width = 16"))
+    assert first == commented and first[0] != edited[0] and first[1] == edited[1]
+    assert "my-net-small" in MODELS
+
+
+def test_an_id_is_never_taken_over(registrar):
+    for file in ("yolov8n.py", "a/net.py", "b/net.py"):
+        put(Path(file), "")
+    registrar.model("a/net.py")
+    for spec in ("yolov8n.py", "b/net.py"):
+        with pytest.raises(PcbbenchError, match="rename the file"):
+            registrar.model(spec)
+
+
+class Trap:
+    def __reduce__(self):
+        return shutil.copy, ("mine.yaml", "sprung")
+
+
+def test_a_yaml_starts_from_an_ultralytics_checkpoint_of_which_no_code_runs(registrar):
+    theirs = stock_graph("yolov8n", 80)
+    torch.save({"model": theirs.half(), "ema": None, "train_args": Trap()}, "coco.pt")
+    put(Path("mine.yaml"), json.dumps(theirs.yaml))
+    for spec in ("mine.yaml@coco.pt", "yolov8n@coco.pt"):
+        graph = find_model(registrar.model(spec)).start(6).graph
+        assert torch.equal(graph.model[4].cv1.conv.weight, theirs.model[4].cv1.conv.weight.float())
+    assert not Path("sprung").exists() and {"mine-coco", "yolov8n-coco"} <= MODELS.keys()
+    with pytest.raises(PcbbenchError, match="of another model"):
+        find_model(registrar.model("yolov8s@coco.pt")).start(6)
+
+
+def test_a_table_of_her_own_shares_the_baselines_runs(registrar):
+    paper = load_paper(registrar.paper(str(EXAMPLE / "my_table.yaml")))
+    assert (paper.id, paper.baseline, paper.proposed) == ("mine", "yolov8n", "my_net")
+    assert [job.model for job in make_plan(Options(paper="mine")).jobs] == ["my_net", "yolov8n"]
+
+
+def test_the_extra_models_stay_out_of_the_papers_tables():
+    assert {setting.paper for setting, _ in make_plan(Options(models=("yolo-ref",))).tables} == {"extra"}
+    with pytest.raises(PcbbenchError, match="--paper extra"):
+        make_plan(Options(paper="aeb", models=("yolo-ref",)))
+
+
+def test_own_boards_and_the_worked_example_from_the_folder_to_a_prediction(shell, boards, tmp_path):
+    """With two classes, in tiles, and with a template model beside hers."""
+    source, folder = boards.dataset("generated"), tmp_path / "my boards"
+    for image in load_dataset(boards, "generated").images[:60:10]:
+        boxes = [("=a" if label % 2 else "b &amp; c", *edges) for label, *edges in image.boxes]
+        put(folder / f"{image.name}.xml", voc_text(image.name, boxes, (image.width, image.height)))
+        shutil.copy(source / image.file, folder)
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+
+    def pcbbench(*arguments):
+        result = shell(tmp_path, "pcbbench", *arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    pcbbench(
+        "data",
+        "add",
+        "line3",
+        folder,
+        "--board-pattern",
+        r"^(\d+)_",
+        "--templates",
+        source / "templates",
+        "--scale",
+        "1",
+    )
+    plan = ("--profile", "smoke", "--paper", "my_table.yaml", "--dataset", "line3")
+    assert "by-board split" in pcbbench("run-all", *plan, "--models", "my_net.py:build,difference")
+    latex = pcbbench("table", *plan, "--format", "latex")
+    assert r"my\_net & ok" in latex and "difference: it sees a defect-free template" in latex
+    arguments = (folder / "01_01.jpg", "--template", source / "templates/01.jpg", "--confidence", "0")
+    assert {each["class"] for each in json.loads(pcbbench("predict", "difference", *arguments))[0]["defects"]} <= {
+        "=a",
+        "b & c",
+    }
+    assert {row["model"] for row in json.loads(pcbbench("line", "--json", "--dataset", "line3"))["models"]} == {
+        "my_net",
+        "difference",
+    }
