@@ -12,6 +12,8 @@ import msgspec
 from pcbbench.errors import PcbbenchError
 
 T = TypeVar("T")
+FORMAT = 1  # the newest of stored files that this release can read
+TEMPORARY = ".????????.*"
 
 
 @contextmanager
@@ -22,6 +24,9 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a full disk names no file
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -31,13 +36,30 @@ def write_bytes(path: Path, content: bytes) -> None:
         temporary.write_bytes(content)
 
 
+def earlier(path: Path) -> Path:
+    """Where a file's last version but one is kept, for those that keep it."""
+    return path.with_stem(f"{path.stem}-earlier")
+
+
 def write_json(path: Path, value: object, indent: int = 2) -> None:
     write_bytes(path, msgspec.json.format(msgspec.json.encode(value), indent=indent) + b"\n")
 
 
+class _Dated(msgspec.Struct):
+    format: int = FORMAT
+
+
 def read_json(path: Path, kind: type[T]) -> T:
+    content = path.read_bytes()
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
+        if (
+            "format" in getattr(kind, "__struct_fields__", ())
+            and msgspec.json.decode(content, type=_Dated).format > FORMAT
+        ):
+            raise PcbbenchError(
+                f"{path} was written by a newer pcbbench, in a newer format; upgrade pcbbench to read it"
+            )
+        return msgspec.json.decode(content, type=kind)
     except msgspec.DecodeError as error:
         raise PcbbenchError(f"{path} is damaged ({error}); delete it to have it made again") from error
 

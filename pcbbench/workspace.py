@@ -8,7 +8,7 @@ from pcbbench.errors import PcbbenchError
 STORE_IGNORES = {
     ".gitignore": "*\n",
     # DVC would walk them on every command.
-    ".dvcignore": "/datasets/*/*/\n/external/\n/intervals/\n/pixels/\n/runs/\n/splits/\n",
+    ".dvcignore": "/datasets/*/*/\n/external/\n/intervals/\n/pixels/\n/runs/\n/slurm/\n/splits/\n",
 }
 
 
@@ -71,6 +71,14 @@ class Workspace:
     @property
     def additions(self) -> Path:
         return self.store / "additions.json"
+
+    @property
+    def agenda(self) -> Path:
+        return self.store / "agenda.json"
+
+    @property
+    def slurm(self) -> Path:
+        return self.store / "slurm"
 
     @property
     def datasets(self) -> Path:

@@ -32,7 +32,8 @@ def put(path, content):
 def voc_text(name, boxes, size=(WIDTH, HEIGHT)):
     objects = "".join(
         f"<object><name>{label}</name>\n"
-        f"<bndbox><xmin>{x1}</xmin><ymin>{y1}</ymin><xmax>{x2}</xmax><ymax>{y2}</ymax></bndbox></object>\n"
+        f"<bndbox><xmin>{x1}</xmin><ymin>{y1}</ymin>"
+        f"<xmax>{x2}</xmax><ymax>{y2}</ymax></bndbox></object>\n"
         for label, x1, y1, x2, y2 in boxes
     )
     head = f"<filename>{name}.jpg</filename><path>C:\\old\\{name}.jpg</path>"
@@ -41,7 +42,8 @@ def voc_text(name, boxes, size=(WIDTH, HEIGHT)):
 
 def yolo_text(boxes):
     return "".join(
-        f"{CLASSES.index(label)} {(x1 + x2) / 2 / WIDTH} {(y1 + y2) / 2 / HEIGHT} {(x2 - x1) / WIDTH} {(y2 - y1) / HEIGHT}\n"
+        f"{CLASSES.index(label)} {(x1 + x2) / 2 / WIDTH} {(y1 + y2) / 2 / HEIGHT} "
+        f"{(x2 - x1) / WIDTH} {(y2 - y1) / HEIGHT}\n"
         for label, x1, y1, x2, y2 in boxes
     )
 

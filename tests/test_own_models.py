@@ -120,6 +120,7 @@ def test_the_extra_models_stay_out_of_the_papers_tables():
         make_plan(Options(paper="aeb", models=("yolo-ref",)))
 
 
+@pytest.mark.system
 def test_own_boards_and_the_worked_example_from_the_folder_to_a_prediction(shell, boards, tmp_path):
     """With two classes, in tiles, and with a template model beside hers."""
     source, folder = boards.dataset("generated"), tmp_path / "my boards"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pcbbench.cli import data, judge, options, stage
+from pcbbench.cli import data, judge, options, runs, stage
 from pcbbench.cli.terminal import current_workspace, say, show_progress, workspace_with_paper
 from pcbbench.errors import PcbbenchError, choose
 
@@ -16,6 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(runs.app)
 app.add_typer(judge.app)
 app.add_typer(data.app, name="data")
 app.add_typer(stage.app, name="stage", hidden=True)
@@ -32,14 +33,29 @@ def run_all(
     seeds: options.Seeds = None,
     budget: options.Budget = None,
     device: options.Device = "auto",
+    jobs: options.Jobs = None,
+    executor: Annotated[str, typer.Option(help="local or slurm.", metavar="NAME")] = "local",
+    partition: Annotated[str | None, typer.Option(help="Slurm's partition.", metavar="NAME")] = None,
+    time: Annotated[int, typer.Option(help="Slurm's limit, after which a job requeues.", metavar="MIN", min=2)] = 240,
+    gpus: Annotated[int | None, typer.Option(help="For a Slurm job; 1, or 0 on the CPU.", metavar="N", min=0)] = None,
+    cpus: Annotated[int, typer.Option(help="For a Slurm job.", metavar="N", min=1)] = 8,
+    memory: Annotated[int | None, typer.Option(help="For a Slurm job.", metavar="GB", min=1)] = None,
     dry_run: options.DryRun = False,
 ) -> None:
     """Fetch, prepare, train, evaluate and measure, then print the tables. Finished work is not done again."""
-    from pcbbench.cli.run_all import Named, run_plan
+    from pcbbench.cli.run_all import Named, local_schedule, run_plan, slurm_schedule
     from pcbbench.pipeline.plan import Options, make_plan
+    from pcbbench.pipeline.slurm import Cluster
 
+    if choose("executor", executor, {"local": False, "slurm": True}):
+        cluster = Cluster(partition, time, int(device != "cpu") if gpus is None else gpus, cpus, memory, jobs)
+        schedule = slurm_schedule(device, cluster)
+    elif (partition, gpus, memory) != (None, None, None):
+        raise PcbbenchError("--partition, --gpus and --memory need --executor slurm")
+    else:
+        schedule = local_schedule(device, jobs)
     chosen = Options(profile, None, table, None, split, budget, (), seeds)
-    run_plan(make_plan, chosen, Named(paper, dataset, models), device, dry_run)
+    run_plan(make_plan, chosen, Named(paper, dataset, models), schedule, dry_run)
 
 
 @app.command("table")

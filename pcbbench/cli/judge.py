@@ -78,13 +78,20 @@ def leakage(
     seeds: options.Seeds = None,
     budget: options.Budget = None,
     device: options.Device = "auto",
+    jobs: options.Jobs = None,
     dry_run: options.DryRun = False,
 ) -> None:
     """Measure what copies and shared boards add to a score, with three trainings for each model."""
-    from pcbbench.cli.run_all import Named, run_plan
+    from pcbbench.cli.run_all import Named, local_schedule, run_plan
     from pcbbench.pipeline.plan import Options, leakage_plan
 
-    run_plan(leakage_plan, Options(profile, budget=budget, seeds=seeds), Named(paper, dataset, models), device, dry_run)
+    run_plan(
+        leakage_plan,
+        Options(profile, budget=budget, seeds=seeds),
+        Named(paper, dataset, models),
+        local_schedule(device, jobs),
+        dry_run,
+    )
 
 
 @app.command()

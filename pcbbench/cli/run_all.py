@@ -1,21 +1,26 @@
 """`pcbbench run-all`: say what it will cost, run it, and print the tables."""
 
 import dataclasses
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 import typer
 from tabulate import tabulate
 
-from pcbbench.cli.terminal import current_workspace, duration, say, show_progress
+from pcbbench.cli.terminal import current_workspace, duration, plain_progress, say, show_progress
 from pcbbench.errors import PcbbenchError
+from pcbbench.files import write_json
 from pcbbench.models.registry import find_model
 from pcbbench.pipeline.additions import Registrar
 from pcbbench.pipeline.estimate import Estimate, estimate, unfinished
 from pcbbench.pipeline.evidence import gather
-from pcbbench.pipeline.execute import occupy, repro, salvage, set_up
+from pcbbench.pipeline.execute import occupy, set_up
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.plan import Options, Plan
+from pcbbench.pipeline.schedule import Schedule, carry_out
+from pcbbench.pipeline.slurm import Cluster, require_slurm
+from pcbbench.pipeline.status import Agenda
 from pcbbench.reporting.formats import as_text
 from pcbbench.reporting.leakage import build_leakage
 from pcbbench.reporting.sheet import build_sheet
@@ -29,7 +34,30 @@ class Named(NamedTuple):
     models: str | None
 
 
-def run_plan(planner: Callable[[Options], Plan], options: Options, named: Named, device: str, dry_run: bool) -> None:
+def local_schedule(device: str, jobs: int | None) -> Schedule:
+    """Each device named gets one job at least. With several jobs, `auto` means all the GPUs."""
+    devices = tuple(name.strip() for name in device.lower().split(","))
+    if {*devices} - {"auto", "cpu"} or (device == "auto" and (jobs or 1) > 1):
+        from pcbbench.training.device import find_device, gpus
+
+        for name in devices:
+            find_device(name)
+        return Schedule(devices[0], gpus() or ("cpu",) if device == "auto" else devices, jobs or len(devices))
+    return Schedule(devices[0], devices, jobs or 1)
+
+
+def slurm_schedule(device: str, cluster: Cluster) -> Schedule:
+    require_slurm()
+    if device not in ("auto", "cpu", "cuda"):
+        raise PcbbenchError("Slurm chooses the GPUs; give --device auto, cpu or cuda")
+    if cluster.partition is not None and not re.fullmatch(r"[\w.,-]+", cluster.partition):
+        raise PcbbenchError(f"{cluster.partition!r} is no name of a partition")
+    return Schedule(device, (device,), cluster.at_once or 1, cluster)
+
+
+def run_plan(
+    planner: Callable[[Options], Plan], options: Options, named: Named, schedule: Schedule, dry_run: bool
+) -> None:
     registrar = Registrar(workspace := current_workspace())
     specs = [spec.strip() for spec in (named.models or "").split(",") if spec.strip()]
     if named.models is not None and not specs:
@@ -39,21 +67,16 @@ def run_plan(planner: Callable[[Options], Plan], options: Options, named: Named,
     for model in dict.fromkeys(job.model for job in unfinished(workspace, plan)):
         if find_model(model).is_added:
             registrar.check(model)
-    if device not in ("auto", "cpu"):
-        from pcbbench.training.device import find_device
-
-        find_device(device)
-    typer.echo(_describe(plan, estimate(workspace, plan, device)), err=not dry_run)
+    cost = estimate(workspace, plan, "auto" if schedule.cluster else schedule.device)
+    typer.echo(_describe(plan, cost), err=not dry_run)
     if dry_run:
         return
     with occupy(workspace):
         registrar.save()
         with show_progress() as progress:
-            set_up(workspace, plan, device, progress)
-        succeeded = repro(workspace)
-        if not succeeded:
-            with show_progress() as progress:
-                salvage(workspace, plan, device, progress)
+            set_up(workspace, plan, schedule.device, progress)
+        write_json(workspace.agenda, Agenda(plan.jobs, [cost.seconds.get(job) for job in plan.jobs], schedule.jobs))
+        succeeded = carry_out(workspace, plan, schedule, plain_progress())
     evidence = {setting: gather(Experiment(workspace, setting)) for setting in dict(plan.tables)}
     typer.echo(as_text([build_sheet(table, evidence[setting]) for setting, table in plan.tables]), nl=False)
     for setting in plan.leakages:
@@ -62,7 +85,9 @@ def run_plan(planner: Callable[[Options], Plan], options: Options, named: Named,
     for setting in (*evidence, *plan.leakages):
         say(f"CSV files and plots: {workspace.results.name}/{setting.folder}")
     if not succeeded:
-        raise PcbbenchError("a stage failed, as shown above; the same command tries again and keeps what is finished")
+        raise PcbbenchError(
+            "a stage failed; see `pcbbench status`. The same command tries again, and keeps what is done"
+        )
 
 
 def _describe(plan: Plan, cost: Estimate) -> str:
@@ -73,9 +98,8 @@ def _describe(plan: Plan, cost: Estimate) -> str:
     ]
     summary = f"Tables: {tables}. Runs: {len(plan.jobs)}, of which {len(cost.seconds)} to train"
     if cost.seconds:
-        summary += (
-            f", in about {duration(sum(cost.seconds.values()))} on this {'GPU' if cost.device == 'cuda' else 'CPU'}"
-        )
+        device = "GPU" if cost.device == "cuda" else "CPU"
+        summary += f", in about {duration(sum(cost.seconds.values()))} one by one on this {device}"
     if cost.download_mb:
         summary += f". Download: about {cost.download_mb:,} MB"
     if cost.disk_mb:

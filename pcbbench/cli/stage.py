@@ -17,6 +17,13 @@ SettingFields = Annotated[tuple[str, float, str, str, str], typer.Argument()]
 Names = Annotated[list[str], typer.Option(default_factory=list)]
 
 
+@app.callback()
+def follow() -> None:
+    from pcbbench.pipeline.lifeline import follow_parents
+
+    follow_parents()
+
+
 @app.command()
 def fetch(dataset: str) -> None:
     with show_progress() as progress:

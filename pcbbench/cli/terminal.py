@@ -1,5 +1,6 @@
 """Messages and progress, on standard error."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -42,6 +43,19 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{seconds:.0f} s"
+
+
+def plain_progress() -> Progress:
+    """In lines, for when other processes write to the terminal too."""
+    said, last = -math.inf, ""
+
+    def report(task: str, done: int, total: int) -> None:
+        nonlocal said, last
+        if (line := f"{task}: {done:,} of {total:,}") != last and time.monotonic() - said >= LOG_SECONDS:
+            said, last = time.monotonic(), line
+            say(line)
+
+    return report
 
 
 @contextmanager

@@ -47,6 +47,11 @@ def stored_scores(folder: RunFolder) -> Evaluation | None:
     return read_json(folder.scores, Scored).test if is_current else None
 
 
+def scores_of(folder: RunFolder) -> Evaluation | None:
+    """Also of a run that an earlier evaluator scored."""
+    return stored_scores(folder) or (rescore(folder) if folder.matches("val").exists() else None)
+
+
 class _Made(Struct):
     code: str
 

@@ -10,7 +10,7 @@ from pcbbench.data.pictures import Picture
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.line import threshold_for
 from pcbbench.evaluation.matches import Matches
-from pcbbench.evaluation.scoring import stored_scores
+from pcbbench.evaluation.scoring import scores_of
 from pcbbench.files import digest
 from pcbbench.fingerprint import fingerprint
 from pcbbench.inference.runtime import Runtime
@@ -37,7 +37,7 @@ class Deployment:
 
     def threshold(self, recall: float | None = None) -> float:
         """The confidence that gave this recall on validation, or else the best F1."""
-        if not (scores := stored_scores(self.folder)):
+        if not (scores := scores_of(self.folder)):
             raise PcbbenchError(f"run {self.record.run.id} is not scored; give --confidence, or repeat its `run-all`")
         if recall is None:
             return scores.threshold

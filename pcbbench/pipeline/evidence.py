@@ -53,7 +53,7 @@ def _add(outcome: Outcome, experiment: Experiment, job: Job, ticket_run: str) ->
     if evaluation := stored_scores(folder):
         outcome.folders.append(folder)
         outcome.evaluations.append(evaluation)
-    elif folder.failure.exists():
-        outcome.failure = folder.failure.read_text(encoding="utf-8").splitlines()[0]
+    elif failure := folder.read_failure():
+        outcome.failure = failure
     elif (experiment.workspace.runs / ticket_run / folder.scores.name).exists():
         outcome.stale = True

@@ -4,7 +4,7 @@ import itertools
 from typing import NamedTuple
 
 from pcbbench.errors import PcbbenchError
-from pcbbench.evaluation.scoring import stored_scores
+from pcbbench.evaluation.scoring import scores_of
 from pcbbench.files import read_json
 from pcbbench.pipeline.library import Library
 from pcbbench.reporting.evidence import Outcome
@@ -40,7 +40,7 @@ def _results(library: Library, name: str) -> list[Result]:
     ]
     for runs in (library.workspace.runs, library.reference / "runs"):
         folder = RunFolder(runs / name.lower())
-        if name.isalnum() and (evaluation := stored_scores(folder)):
+        if name.isalnum() and (evaluation := scores_of(folder)):
             record, outcome = read_json(folder.record, Record), Outcome([folder], [evaluation])
             conditions = f"{record.run.model}, seed {record.run.seed}, {record.dataset}, {record.split} split"
             results.append(Result(name, conditions, str(outcome.matches()[0].truth), outcome))

@@ -11,16 +11,17 @@ from pcbbench.data.sources.fetch import fetch
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.coco import ground_truth
 from pcbbench.evaluation.scoring import score_run, stored_scores
-from pcbbench.files import digest, read_json, write_json
+from pcbbench.files import digest, write_json
 from pcbbench.models.registry import find_model
 from pcbbench.pipeline.evidence import counted_code, gather, sized_models, stored_counts
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import COUNTS, Index, Prepared, Ticket
+from pcbbench.pipeline.status import noting
 from pcbbench.progress import Progress
 from pcbbench.reporting.leakage import Leakage, build_leakage
 from pcbbench.reporting.output import save_csv, save_leakage, save_plot
 from pcbbench.reporting.sheet import build_sheet, csv_path
-from pcbbench.runs.costs import Counts, Measurement, measuring_code
+from pcbbench.runs.costs import Counts, measuring_code
 from pcbbench.runs.setting import Job
 from pcbbench.runs.store import SCORED_PARTS
 from pcbbench.workspace import Workspace
@@ -59,7 +60,15 @@ def train_job(workspace: Workspace, job: Job, device: str, progress: Progress) -
 
                 pixels = experiment.pixels_for(job.model)
                 split = prepare(workspace, experiment.dataset, experiment.spec, progress, pixels)
-                train(run, folder, split, experiment.dataset.coverage, pixels, find_device(device), progress)
+                train(
+                    run,
+                    folder,
+                    split,
+                    experiment.dataset.coverage,
+                    pixels,
+                    find_device(device),
+                    noting(folder, progress),
+                )
     except Exception:
         refresh_csvs(experiment, job)
         raise
@@ -75,13 +84,17 @@ def evaluate_job(workspace: Workspace, job: Job) -> None:
     refresh_csvs(experiment, job)
 
 
+def is_timed(experiment: Experiment, device: str) -> bool:
+    evidence = gather(experiment)
+    is_fit = evidence.measurement and evidence.measurement.device == device
+    return all(is_fit and evidence.cost(model) for model, outcome in evidence.outcomes.items() if outcome.folders)
+
+
 def measure(experiment: Experiment, device: str, progress: Progress) -> None:
     """Time all of the setting's finished models together, those of earlier plans too."""
     outcomes = gather(experiment).outcomes.values()
     folders = {outcome.folders[0].path.name: outcome.folders[0] for outcome in outcomes if outcome.folders}
-    stored = read_json(experiment.measurement, Measurement) if experiment.measurement.exists() else None
-    timed = stored.costs if stored and (stored.code, stored.device) == (measuring_code(), device) else {}
-    if folders.keys() - timed.keys():
+    if not is_timed(experiment, device):
         from pcbbench.inference.measure import measure_runs
 
         image = max(experiment.dataset.images, key=lambda image: image.width * image.height)

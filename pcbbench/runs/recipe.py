@@ -20,6 +20,7 @@ class CropRecipe(Struct, frozen=True, tag="crops", forbid_unknown_fields=True):
     warmup_steps: int = 50
     decay_share: float = 0.6  # of the steps, over which the learning rate falls to zero
     defect_share: float = 0.85  # of the crops; the others lie anywhere
+    upright_share: float = 0.3  # of the steps, the last, whose crops are not turned
     validations: int = 4
 
     def scaled(self, budget: float) -> "CropRecipe":

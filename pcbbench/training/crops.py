@@ -51,7 +51,9 @@ class CropRegime(Regime):
         crop = np.full((size, size, 3), FILL, np.uint8)
         window = pixels[top : top + size, left : left + size]
         crop[: window.shape[0], : window.shape[1]] = window
-        return _turn(crop, move_boxes(boxes, np.array([[1, 0, -left], [0, 1, -top]]), size, size), rng)
+        boxes = move_boxes(boxes, np.array([[1, 0, -left], [0, 1, -top]]), size, size)
+        # People draw boxes with a lean, most of a pixel in DeepPCB. Turning averages it out, so the end learns it.
+        return _turn(crop, boxes, rng) if step < (1 - self.recipe.upright_share) * len(self) else (crop, boxes)
 
     def optimizers(self, model: nn.Module, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
         matrices, thin, vectors = [], [], []

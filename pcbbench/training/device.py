@@ -5,9 +5,13 @@ import torch
 from pcbbench.errors import PcbbenchError
 
 
+def gpus() -> tuple[str, ...]:
+    return tuple(f"cuda:{index}" for index in range(torch.cuda.device_count()))
+
+
 def find_device(name: str) -> torch.device:
     """`name` is auto, cpu, cuda or cuda:N."""
-    available = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    available = ["cpu", *gpus()]
     chosen = {"auto": "cuda:0" if len(available) > 1 else "cpu", "cuda": "cuda:0"}.get(name, name)
     if chosen not in available:
         raise PcbbenchError(f"this machine has no device {name!r}; choose --device from {', '.join(available)}")

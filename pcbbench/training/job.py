@@ -15,7 +15,7 @@ from pcbbench.fingerprint import PACKAGE
 from pcbbench.models.registry import find_model
 from pcbbench.progress import Progress
 from pcbbench.runs.run import Record, Run
-from pcbbench.runs.store import SCORED_PARTS, RunFolder
+from pcbbench.runs.store import RunFolder
 from pcbbench.training.device import training_dtype
 from pcbbench.training.fit import fit, predictions
 from pcbbench.training.state import save_tensors
@@ -31,7 +31,6 @@ def train(
     write_json(folder.history, tally.history)
     for part, detections in predictions(model, split, pixels, device, progress).items():
         write_json(folder.predictions(part), detections, indent=-1)
-    files = [folder.weights, folder.history, *map(folder.predictions, SCORED_PARTS)]
     record = Record(
         run,
         dataset=split.spec.dataset,
@@ -45,11 +44,11 @@ def train(
         hardware=describe_hardware(device),
         versions={"python": platform.python_version(), "opencv": cv2.__version__}
         | dict(zip(LIBRARIES, map(version, LIBRARIES), strict=True)),
-        sha256={path.name: sha256(path.read_bytes()) for path in files},
+        sha256={path.name: sha256(path.read_bytes()) for path in folder.recorded_files()},
         commit=source_commit(),
     )
     write_json(folder.record, record)
-    folder.checkpoint.unlink(missing_ok=True)
+    folder.drop_unfinished_state()
 
 
 def source_commit() -> str:

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import math
+import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,7 +12,6 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from pcbbench.environment import cores
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.detector import Batch, Detector, as_input
@@ -22,7 +22,7 @@ from pcbbench.training.state import State, Tally
 
 GRADIENT_CLIP = 10.0
 LOG_STEPS = 50  # the loss is read this rarely, since reading it makes a GPU wait
-CHECKPOINT_SECONDS = 30.0
+CHECKPOINT_SECONDS = float(os.environ.get("PCBBENCH_CHECKPOINT_SECONDS", 30))
 MOST_WORKERS = 8
 FEWEST_TARGETS = 128
 
@@ -42,8 +42,7 @@ class Trainer:
         """Train to the regime's last step, from the checkpoint if there is one."""
         regime = self.regime
         state = State(model.train(), regime.optimizers(model, self.dtype))
-        if self.checkpoint.exists():
-            state.restore(self.checkpoint)
+        state.restore(self.checkpoint)
         tally, backpropagate = state.tally, self._backpropagation(model)
         pixels_seen = list(itertools.accumulate(batch * size**2 for batch, size in regime.shapes))
         saved = time.monotonic()
@@ -68,7 +67,7 @@ class Trainer:
             self.regime,
             batch_size=None,
             sampler=range(first_step, len(self.regime)),
-            num_workers=min(cores() - 1, MOST_WORKERS) if on_gpu else 0,  # on a CPU, the network needs every core
+            num_workers=min(torch.get_num_threads(), MOST_WORKERS) * on_gpu,  # on a CPU, the network needs every core
             pin_memory=on_gpu,
         )
         for batch in loader:

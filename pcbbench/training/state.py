@@ -1,14 +1,17 @@
 """All that training changes, saved and restored as one file."""
 
 import copy
+import io
 import math
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from pcbbench.files import replacing
+from pcbbench.files import earlier, replacing, write_bytes
 from pcbbench.models.detector import Detector
 
 
@@ -39,10 +42,17 @@ class State:
     def save(self, path: Path) -> None:
         """Call it right after an update: gradients are not kept."""
         parts = [part.state_dict() for part in self._parts()]
-        save_tensors({"parts": parts, "tally": vars(self.tally)}, path)
+        content = _serialised({"parts": parts, "tally": vars(self.tally)})
+        with replacing(path) as temporary:
+            temporary.write_bytes(content)
+            if path.exists():
+                path.replace(earlier(path))  # a power cut can leave the new one truncated
 
     def restore(self, path: Path) -> None:
-        saved = torch.load(path, map_location=self._live[0].device, weights_only=True)
+        """From the latest checkpoint that is whole, if there is any."""
+        saved = _load(path, self._live[0].device) or _load(earlier(path), self._live[0].device)
+        if not saved:
+            return
         for part, state in zip(self._parts(), saved["parts"], strict=True):
             part.load_state_dict(state)
         self.tally = Tally(**saved["tally"])
@@ -52,8 +62,24 @@ class State:
 
 
 def save_tensors(content: object, path: Path) -> None:
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        torch.save(content, file)
+    write_bytes(path, _serialised(content))
+
+
+def _serialised(content: object) -> bytes:
+    """In memory first, since torch hides a full disk behind an error of its own."""
+    torch.save(content, buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _load(path: Path, device: torch.device) -> Any:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            is_whole = archive.testzip() is None
+    except (FileNotFoundError, zipfile.BadZipFile):
+        is_whole = False
+    if not is_whole:
+        path.unlink(missing_ok=True)  # so that the next save does not keep it in place of a good one
+    return torch.load(path, map_location=device, weights_only=True) if is_whole else None
 
 
 def _float_tensors(model: Detector) -> list[Tensor]:

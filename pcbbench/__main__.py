@@ -1,0 +1,3 @@
+from pcbbench.cli.app import main
+
+main()
