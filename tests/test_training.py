@@ -93,6 +93,6 @@ def test_crop_boxes_follow_their_pixels(small_split):
 
 
 def test_muon_evens_out_singular_values():
-    matrix = torch.randn(96, 32, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, 32)
+    matrix = torch.randn(96, 32, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -2, 32)
     values = torch.linalg.svdvals(orthogonalise(matrix[None]))
-    assert values.min() > 0.5 and values.max() < 1.5
+    assert values.min() > 0.97 and values.max() < 1.03

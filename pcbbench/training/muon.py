@@ -13,7 +13,16 @@ from torch import Tensor
 
 from pcbbench.training.replay import Replayed
 
-NEWTON_SCHULZ = [(3.4445, -4.7750, 2.0315)] * 5
+# Each odd quintic is the nearest to 1 on the range that the one before leaves, with 2% to spare for rounding
+# (as in Amsel et al., 2025). Together they take singular values from 0.0005 to 1 to within 3% of 1.
+NEWTON_SCHULZ = (
+    (8.3262, -23.7432, 16.9368),
+    (4.1384, -2.9547, 0.5287),
+    (4.0314, -2.8839, 0.5212),
+    (3.652, -2.6286, 0.494),
+    (2.7625, -1.9917, 0.4274),
+    (1.9844, -1.3395, 0.3647),
+)
 ADAMW_RMS = 0.2  # updates are scaled to the size of AdamW's, so that the two share a learning rate
 
 
