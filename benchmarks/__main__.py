@@ -3,17 +3,18 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import commands, predicting, steps, training
+from benchmarks import commands, predicting, resources, steps, template, training
 from pcbbench.errors import choose
 from pcbbench.workspace import Workspace
 
-BENCHMARKS = {"commands": commands, "predicting": predicting, "steps": steps, "training": training}
+MODULES = (commands, predicting, resources, steps, template, training)
+BENCHMARKS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 
 
 def main(
     names: Annotated[list[str] | None, typer.Argument()] = None, workspace: Path = Path(), rounds: int = 3
 ) -> None:
-    """The workspace needs both datasets, and a `quick` run of yolov10n on DeepPCB."""
+    """The workspace needs both datasets, and one run each of yolov10n and yolo-ref on DeepPCB."""
     for name in names or BENCHMARKS:
         for line in choose("benchmark", name, BENCHMARKS).run(Workspace(workspace.resolve()), rounds):
             typer.echo(line)

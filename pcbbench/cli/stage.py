@@ -79,6 +79,15 @@ def figures(setting: SettingFields) -> None:
         _stages().draw_figures(_experiment(setting), progress)
 
 
+@app.command()
+def publish() -> None:
+    """Add the workspace's results on real data to the reference results of this clone."""
+    from pcbbench.pipeline.publish import publish_workspace
+
+    with show_progress() as progress:
+        publish_workspace(current_workspace(), progress)
+
+
 def _stages() -> ModuleType:
     from pcbbench.pipeline import stages
 
