@@ -32,7 +32,19 @@ PLAN = (
     "50",
 )
 TABLE = "results/smoke-x50/generated-by-board/extra/table1.csv"
-SPEEDS = ["fps", "network_fps", "latency_ms", "latency_p95_ms", "network_ms", "network_p95_ms", "hardware"]
+COSTS = [
+    "params",
+    "gflops",
+    "size_mb",
+    "runtime",
+    "fps",
+    "network_fps",
+    "latency_ms",
+    "latency_p95_ms",
+    "network_ms",
+    "network_p95_ms",
+    "hardware",
+]
 ENVIRONMENT = os.environ | {
     "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
     "OMP_NUM_THREADS": "1",
@@ -70,7 +82,7 @@ def outcome(folder):
     """All that must not depend on how the runs came about."""
     records = [json.loads(path.read_text()) for path in folder.glob("store/runs/*/record.json")]
     weights = {record["run"]["model"]: record["sha256"]["weights.pt"] for record in records}
-    return weights, pd.read_csv(folder / TABLE).drop(columns=SPEEDS).to_csv()
+    return weights, pd.read_csv(folder / TABLE).drop(columns=COSTS).to_csv()
 
 
 def status(folder):
@@ -193,7 +205,8 @@ def test_slurm_requeues_and_attaches_and_scores_as_a_local_run(new_workspace, un
     run(folder, "scancel", "--signal=USR2", job)  # as Slurm does before the time limit
     process.kill()
     process = start(folder, *command)
-    wait_for(lambda: job in run(folder, "squeue", "--noheader", "--array", "--states=PD", "--format=%i").stdout)
+    wait_for(lambda: f"{job} PENDING" in run(folder, "squeue", "--noheader", "--array", "--format=%i %T").stdout)
+    time.sleep(3)  # the node refuses a job that it has only just cleaned up after
     run(folder, "scontrol", "update", f"jobid={job}", "starttime=now")  # Slurm would hold it for two minutes
     assert process.wait(300) == 0
     assert sorted(len(json.loads(path.read_text())) for path in folder.glob("store/slurm/*.json")) == [1, 2]
