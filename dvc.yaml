@@ -50,11 +50,6 @@ stages:
     - quick-hripcb-by-board-aeb-rt-detr-s0
     - quick-hripcb-by-board-aeb-yolov8-dee-s0
     - quick-hripcb-by-board-aeb-faster-rcnn-s0
-    - quick-hripcb-by-board-extra-difference-s0
-    - quick-hripcb-by-board-extra-yolo-ref-s0
-    - quick-hripcb-by-board-extra-yolo26n-s0
-    - quick-hripcb-by-board-extra-yolov10n-s0
-    - quick-hripcb-by-board-extra-yolo-aeb-s0
     - quick-hripcb-by-board-gtadh-yolov5s-s0
     - quick-hripcb-by-board-gtadh-yolov8s-irmb-s0
     - quick-hripcb-by-board-gtadh-eam-yolov8s-s0
@@ -263,33 +258,6 @@ stages:
     - store/index/jobs/quick-hripcb-by-board-aeb-faster-rcnn-s0.json:
         cache: false
         persist: true
-  prepare-quick-hripcb-by-board-extra:
-    cmd: pcbbench stage prepare quick 1 hripcb by-board extra --seeds 1 --model difference --model yolo-ref --model yolo26n --model yolov10n --model yolo-aeb
-    deps:
-    - store/datasets/hripcb/dataset.json
-    - pcbbench
-    outs:
-    - store/index/prepared/quick-hripcb-by-board-extra.json:
-        cache: false
-        persist: true
-    - results/quick/hripcb-by-board/extra/contact-sheet.jpg:
-        cache: false
-        persist: true
-    - store/index/jobs/quick-hripcb-by-board-extra-difference-s0.json:
-        cache: false
-        persist: true
-    - store/index/jobs/quick-hripcb-by-board-extra-yolo-ref-s0.json:
-        cache: false
-        persist: true
-    - store/index/jobs/quick-hripcb-by-board-extra-yolo26n-s0.json:
-        cache: false
-        persist: true
-    - store/index/jobs/quick-hripcb-by-board-extra-yolov10n-s0.json:
-        cache: false
-        persist: true
-    - store/index/jobs/quick-hripcb-by-board-extra-yolo-aeb-s0.json:
-        cache: false
-        persist: true
   prepare-quick-hripcb-by-board-gtadh:
     cmd: pcbbench stage prepare quick 1 hripcb by-board gtadh --seeds 1 --model yolov8s --model yolo-gtadh --model yolov5s --model yolov8s-irmb --model eam-yolov8s --model yolov8s-gtadh-irmb --model yolov8s-gtadh --model yolov8s-ffpn-irmb --model yolov8s-ffpn --model yolov8-swin --model yolov8s-gtadh-ffpn --model faster-rcnn
     deps:
@@ -403,18 +371,6 @@ stages:
     outs:
     - store/index/measured/quick-hripcb-by-board-aeb.json:
         cache: false
-  measure-quick-hripcb-by-board-extra:
-    cmd: pcbbench stage measure quick 1 hripcb by-board extra
-    deps:
-    - store/index/scored/quick-hripcb-by-board-extra-difference-s0.json
-    - store/index/scored/quick-hripcb-by-board-extra-yolo-ref-s0.json
-    - store/index/scored/quick-hripcb-by-board-extra-yolo26n-s0.json
-    - store/index/scored/quick-hripcb-by-board-extra-yolov10n-s0.json
-    - store/index/scored/quick-hripcb-by-board-extra-yolo-aeb-s0.json
-    - pcbbench/inference
-    outs:
-    - store/index/measured/quick-hripcb-by-board-extra.json:
-        cache: false
   measure-quick-hripcb-by-board-gtadh:
     cmd: pcbbench stage measure quick 1 hripcb by-board gtadh
     deps:
@@ -500,15 +456,6 @@ stages:
     - results/quick/deeppcb-published/extra/table1.csv:
         cache: false
         persist: true
-  tables-quick-hripcb-by-board-extra:
-    cmd: pcbbench stage tables quick 1 hripcb by-board extra --table 2
-    deps:
-    - pcbbench
-    - store/index/measured/quick-hripcb-by-board-extra.json
-    outs:
-    - results/quick/hripcb-by-board/extra/table2.csv:
-        cache: false
-        persist: true
   figures-quick-deeppcb-published-aeb:
     cmd: pcbbench stage figures quick 1 deeppcb published aeb
     deps:
@@ -535,15 +482,6 @@ stages:
     - pcbbench/reporting
     outs:
     - results/quick/hripcb-by-board/aeb/figures:
-        cache: false
-  figures-quick-hripcb-by-board-extra:
-    cmd: pcbbench stage figures quick 1 hripcb by-board extra
-    deps:
-    - store/index/measured/quick-hripcb-by-board-extra.json
-    - pcbbench/inference
-    - pcbbench/reporting
-    outs:
-    - results/quick/hripcb-by-board/extra/figures:
         cache: false
   figures-quick-hripcb-by-board-gtadh:
     cmd: pcbbench stage figures quick 1 hripcb by-board gtadh

@@ -18,7 +18,12 @@ def fingerprint(module: str, within: tuple[str, ...] = ()) -> str:
 def own_fingerprint(file: Path, within: tuple[str, ...]) -> str:
     """Hash a user's file, the files beside it that it imports, and what they import from the packages `within`."""
     files = own_files(file)
-    ours = {name for path in files for name in _imported(path) if name.startswith(within) and _file(name).is_file()}
+    ours = {
+        name
+        for path in files
+        for name in _imported(path, file.parent)
+        if name.startswith(within) and _file(name).is_file()
+    }
     contents = [_essence(tree) if (tree := _parse_own(path)) else sha256(path.read_bytes()) for path in files]
     return digest(contents, [fingerprint(name, within) for name in sorted(ours)])
 
@@ -26,7 +31,7 @@ def own_fingerprint(file: Path, within: tuple[str, ...]) -> str:
 def own_files(file: Path) -> list[Path]:
     files = [file]
     for path in files:
-        stems = (file.parent / name.replace(".", "/") for name in _imported(path))
+        stems = (file.parent / name.replace(".", "/") for name in _imported(path, file.parent))
         candidates = (each for stem in stems for each in (Path(f"{stem}.py"), stem / "__init__.py"))
         files += sorted({each for each in candidates if each.is_file() and not each.is_relative_to(PACKAGE)} - {*files})
     return files
@@ -39,17 +44,22 @@ def _parse_own(path: Path) -> ast.Module | None:
         return None
 
 
-def _imported(path: Path) -> list[str]:
+def _imported(path: Path, top: Path) -> list[str]:
+    """With the packages above each. Relative names start from the folder `top`."""
     names = []
     for node in ast.walk(_parse_own(path) or ast.Pass()):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            package = [path.parent.name] * bool(node.level) + [node.module] * bool(node.module)
+            package = [*path.relative_to(top).parts[: -node.level or 0], *filter(None, [node.module])]
             names += [
                 ".".join(map(str, parts)) for parts in (package, *([*package, alias.name] for alias in node.names))
             ]
-    return names
+    return [
+        ".".join(parts[:end])
+        for parts in (name.split(".") for name in names if name)
+        for end in range(1, len(parts) + 1)
+    ]
 
 
 def _file(module: str) -> Path:

@@ -72,6 +72,7 @@ def test_audit_verdicts_and_verify_run(scored):
             r"table2.csv, line 12 \(yolov10n\), paper_map50: it has '91.3'",
         ),
         (f"{RESULTS}/table1.csv", b",0.005,1,0", b",0.005,1,9", r"table1.csv, line \d \(yolo-aeb\), precision"),
+        ("store/intervals/*", b'"map50":[0', b'"map50":[1', "not those of the matches"),
         ("store/runs/{run}/scores.json", b'"map50": 0', b'"map50": 1', "not those of its matches"),
         ("store/runs/{run}/test-predictions.json", b'"score":0', b'"score":1', "predictions.json: changed"),
         ("store/runs/{run}/test-matches.npz", b"score.npy", b"scorf.npy", "matches.npz: changed"),
@@ -81,9 +82,8 @@ def test_audit_verdicts_and_verify_run(scored):
 def test_verify_names_what_was_changed(scored, tmp_path, file, old, new, named):
     for name in ("store", "results"):
         shutil.copytree(scored[0] / name, tmp_path / name, ignore=shutil.ignore_patterns("pixels", "exports", "*.jpg"))
-    path = tmp_path / file.format(run=scored[2].name)
-    assert old in path.read_bytes()
-    path.write_bytes(path.read_bytes().replace(old, new))
+    for path in tmp_path.glob(file.format(run=scored[2].name)):
+        path.write_bytes(path.read_bytes().replace(old, new))
     assert re.search(named, "\n".join(verify(Library(Workspace(tmp_path), Options())).faults))
 
 

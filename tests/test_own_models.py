@@ -8,8 +8,10 @@ import pytest
 import torch
 from boards_of_users import put, voc_text
 
+from pcbbench.data.catalog import DATASETS, Entry
 from pcbbench.data.dataset import load_dataset
 from pcbbench.errors import PcbbenchError
+from pcbbench.fingerprint import own_files
 from pcbbench.models.registry import MODELS, OUR_MODELS, find_model
 from pcbbench.models.yolo import stock_graph
 from pcbbench.papers.paper import OWN_PAPERS, load_paper
@@ -83,10 +85,11 @@ def test_her_code_decides_her_runs_and_no_others(registrar):
 
 
 def test_an_id_is_never_taken_over(registrar):
-    for file in ("yolov8n.py", "a/net.py", "b/net.py"):
+    for file in ("yolov8n.py", "a/net.py", "b/net.py", "a/best.pt", "b/best.pt"):
         put(Path(file), "")
     registrar.model("a/net.py")
-    for spec in ("yolov8n.py", "b/net.py"):
+    registrar.model("yolov8n@a/best.pt")
+    for spec in ("yolov8n.py", "b/net.py", "yolov8n@b/best.pt"):
         with pytest.raises(PcbbenchError, match="rename the file"):
             registrar.model(spec)
 
@@ -160,3 +163,33 @@ def test_own_boards_and_the_worked_example_from_the_folder_to_a_prediction(shell
         "my_net",
         "difference",
     }
+
+
+def test_imports_within_her_package_are_watched(registrar):
+    files = {"net.py": "from blocks.a.core import A", "blocks/a/core.py": "from . import ops\nfrom ..util import B"}
+    files |= dict.fromkeys(("blocks/__init__.py", "blocks/a/ops.py", "blocks/util.py"), "")
+    for name, text in (files | {"other.py": ""}).items():
+        put(Path(name), text)
+    assert {path.relative_to(Path.cwd()).as_posix() for path in own_files(Path.cwd() / "net.py")} == files.keys()
+
+
+def test_two_files_keep_their_own_helpers_and_a_yaml_its_scale(registrar):
+    for version, width in (("a", 3), ("b", 5)):
+        put(Path(version, "layers.py"), f"WIDTH = {width}")
+        put(
+            Path(version, f"{version}.py"),
+            "import layers\n" + FAULTY.format(**SOUND).replace("3, 6,", "3, layers.WIDTH,"),
+        )
+        assert find_model(registrar.model(f"{version}/{version}.py")).build(6).conv.out_channels == width
+    put(Path("mine.yaml"), json.dumps(stock_graph("yolov8n", 6).yaml | {"scale": "s"}))
+    assert (
+        sum(weight.numel() for weight in find_model(registrar.model("mine.yaml")).build(6).parameters()) == 11_137_922
+    )
+
+
+def test_boards_without_templates_leave_those_models_out(registrar, monkeypatch):
+    monkeypatch.setitem(DATASETS, "own", Entry("by-image", 9, 0, 0, 1, has_templates=False))
+    assert {"yolo-ref", "yolo26n"} & {job.model for job in make_plan(Options(dataset="own")).jobs} == {"yolo26n"}
+    assert {setting.split for setting in make_plan(Options("paper", dataset="own")).settings} == {"by-image"}
+    with pytest.raises(PcbbenchError, match="--templates"):
+        make_plan(Options(dataset="own", models=("yolo-ref",)))

@@ -42,7 +42,7 @@ def test_a_folder_with_a_bad_file_loses_nothing_and_needs_no_torch(shell, demo, 
         shutil.copy(demo[0] / BOARD, tmp_path / name)
     (tmp_path / "a/cut.jpg").write_bytes((demo[0] / BOARD).read_bytes()[:9000])
     result = shell(demo[0], *PREDICT, tmp_path, "--format", "csv", "--confidence", "1", "--draw", tmp_path / "out")
-    assert result.returncode == 1 and "cut.jpg is damaged" in result.stderr and result.events == ["started"]
+    assert result.returncode == 1 and "cut.jpg: it is damaged" in result.stderr and result.events == ["started"]
     rows = pd.read_csv(io.StringIO(result.stdout))
     assert len(rows) == 2 and rows.score.isna().all(), "a clean image has a row"
     assert len(list(tmp_path.glob("out/[ab]/board.jpg.boxes.jpg"))) == 2

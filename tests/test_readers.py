@@ -239,3 +239,39 @@ def test_real_exports(tmp_path):
         "coco_json": (5, 15, []),
         "roboflow_yolo_deeppcb": (6, 32, []),
     }
+
+
+@pytest.mark.parametrize(
+    "form, file, content, named",
+    [
+        ("yolo", "labels/b_1.txt", "short 0.5 0.5 0.2 0.2", "b_1.txt: it seems to label an image"),
+        ("yolo", "labels/b_1.txt", b"\0" * 40, "b_1.txt: it seems to label an image"),
+        ("csv", "more.csv", "b_1.jpg,spur,5,5,9,9", "more.csv: it seems to label an image"),
+        ("csv", "labels.csv", "filename,width,height,class,x1,y1,x2,y2\na_1,100,60,spur,5,5,9,9", "are for 100 x 60"),
+        ("voc", "test/c_1.png", picture("", []) + 50, "a_1.jpg: the other images are in train, val or test"),
+        ("voc", "images/dim.png", np.full((9, 9), 4000, np.uint16), "10 or 12 bits"),
+    ],
+)
+def test_nothing_passes_as_clean_that_may_not_be(form, file, content, named, tmp_path):
+    put(write(tmp_path, form) / file, content)
+    assert re.search(named, "\n".join(survey("own", Request(tmp_path)).problems))
+
+
+def test_a_jpeg_with_a_zeroed_tail_is_damaged(tmp_path):
+    path = write(tmp_path, "voc") / "images/a_1.jpg"
+    path.write_bytes(path.read_bytes()[:-150] + bytes(150))
+    assert survey("own", Request(tmp_path)).problems == ["images/a_1.jpg: it is damaged, or is not an image"]
+
+
+def test_a_split_from_the_names_of_tables(tmp_path):
+    (write(tmp_path, "csv") / "labels.csv").unlink()
+    put(tmp_path / "train_labels.csv", "image,class,x1,y1,x2,y2\na_1,spur,1,1,9,9\nb_1,,,,,")
+    put(tmp_path / "test2024.csv", "image,class,x1,y1,x2,y2\na_2,spur,1,1,9,9")
+    assert [image.official_part for image in survey("", Request(tmp_path)).images] == ["train", "test", "train"]
+
+
+def test_a_copy_under_another_board_and_a_template_of_another_shape(tmp_path):
+    shutil.copy(write(root := tmp_path / "own", "voc") / "images/a_1.jpg", root / "images/c_1.jpg")
+    assert "it is a copy of images/a_1.jpg" in survey("", Request(root, board_pattern="^.")).problems[0]
+    put(tmp_path / "golden/all.png", np.full((WIDTH, HEIGHT), 99, np.uint8))
+    assert "of another shape" in survey("", Request(root, templates=tmp_path / "golden")).problems[0]

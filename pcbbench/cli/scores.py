@@ -61,6 +61,7 @@ def print_comparison(a: Result, b: Result, as_json: bool) -> None:
 def print_score(
     source: str, path: Path, split: str | None, paper: str, confidence: float, name: str | None, as_json: bool
 ) -> None:
+    workspace = current_workspace()
     if not 0 <= confidence <= 1:
         raise PcbbenchError("--confidence must be from 0 to 1")
     if source not in DATASETS and (name is not None or split):
@@ -69,9 +70,10 @@ def print_score(
     matches = match(truth.samples, truth.classes, read_predictions(path, truth))
     evaluation, intervals = evaluate(matches, confidence), estimate([(1, [resample(matches, confidence)])]).intervals
     theirs, loose, lost = as_ultralytics(matches)[0], at_loose_iou(matches, confidence), lost_ap(matches)
-    sizes = by_size(matches, confidence)
+    sizes, older = by_size(matches, confidence), as_ultralytics(matches, older=True)[0]
+    unanswered = len(truth.samples) - len({*matches.image.tolist()})
     if name is not None:
-        save_external(workspace := current_workspace(), name, matches, evaluation)
+        save_external(workspace, name, matches, evaluation)
         for setting in Index(workspace).settings():
             refresh_csvs(Experiment(workspace, setting))
         say(f"{name} is now a row of the comparison tables on these test images.")
@@ -80,7 +82,11 @@ def print_score(
             "confidence": confidence,
             "intervals": {score: interval[1:] for score, interval in intervals[OVERALL].items()},
             "classes": evaluation.per_class,
+            "covers_seeds": False,
+            "images": len(truth.samples),
+            "images_without_predictions": unanswered,
             "ultralytics": theirs,
+            "ultralytics_older": older,
             "iou33": {"precision": loose.precision, "recall": loose.recall, "map": loose.map50, "f1": loose.f1},
             "lost_map50": lost,
             "sizes": sizes,
@@ -89,11 +95,12 @@ def print_score(
         return
     rows = [[row or ALL, *(_points(each[score]) for score in SCORES)] for row, each in intervals.items()]
     others = {f"{size}, {part.defects:,} defects": part.scores for size, part in sizes.items()}
-    for row, scores in (others | {"by ultralytics' method": theirs}).items():
+    for row, scores in (others | {"as ultralytics 8.4.190": theirs, "as ultralytics 8.3.100": older}).items():
         rows.append([row, *(f"{100 * getattr(scores, score):.1f}" for score in SCORES)])
     lines = [
         _table(["", *(COLUMNS[score].heading for score in SCORES)], rows),
         f"In brackets: 95% intervals over the {len(truth.samples):,} images; they leave out the noise between seeds.",
+        f"Images without any prediction: {unanswered:,}.",
         f"Precision and recall are at confidence {confidence:g}; ultralytics picks the best on these very images.",
         f"At DeepPCB's IoU of 0.33: mAP {100 * loose.map50:.1f}, F1 {100 * loose.f1:.1f}.",
         f"Points of mAP50 lost to: {', '.join(f'{cause} {100 * share:.1f}' for cause, share in lost.items())}.",

@@ -14,6 +14,7 @@ class Entry(Struct, frozen=True):
     sample_mb: float  # as prepared
     expanded: bool = False  # whether the papers make augmented copies of it
     sizing: Sizing = Sizing()
+    has_templates: bool = True
 
 
 SOURCES = {"deeppcb": deeppcb.source, "hripcb": hripcb.source}

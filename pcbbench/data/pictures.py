@@ -17,6 +17,7 @@ LITTER = ("__MACOSX", "$RECYCLE.BIN", "@eaDir", "System Volume Information")
 LONGEST_SIDE = 16_000  # px
 REDUCED = {2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
 HEADROOM = 1.7  # with less, the resizing that follows would blur
+JPEG_END = b"\xff\xd9"
 DAMAGED = "it is damaged, or is not an image"
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow reads only headers here, and we have a limit of our own
@@ -33,7 +34,7 @@ class Picture(NamedTuple):
 class Header(NamedTuple):
     stored: tuple[int, int]  # width and height, before its EXIF turns it
     is_turned: bool
-    is_jpeg: bool
+    jpeg_start: int  # where a JPEG's compressed pixels begin; 0 for other formats
 
     def upright(self, is_wide: bool) -> tuple[int, int]:
         return (max(self.stored), min(self.stored)) if is_wide else (min(self.stored), max(self.stored))
@@ -72,7 +73,7 @@ def read_header(file: IO[bytes]) -> Header:
                 )
             # Not a PNG's own `getexif`, which decodes the pixels.
             is_turned = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1) in range(2, 9)
-            return Header(image.size, is_turned, image.format in ("JPEG", "MPO"))
+            return Header(image.size, is_turned, file.tell() if image.format in ("JPEG", "MPO") else 0)
     except (OSError, SyntaxError, ValueError) as error:
         raise PcbbenchError(DAMAGED) from error
 
@@ -81,10 +82,12 @@ def decode_picture(content: bytes, header: Header, needed_side: int | None) -> n
     """Only a shape that is clearly wide or tall is reduced, so that it still shows which way it was turned."""
     short, long = sorted(header.stored)
     fitting = [d for d in REDUCED if needed_side and long / d >= HEADROOM * needed_side and not 0 < long - short < d]
-    flags = REDUCED[max(fitting)] if fitting and header.is_jpeg else cv2.IMREAD_ANYCOLOR
+    flags = REDUCED[max(fitting)] if fitting and header.jpeg_start else cv2.IMREAD_ANYCOLOR
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
-    if pixels is None:
+    if pixels is None or (header.jpeg_start and content.find(JPEG_END, header.jpeg_start) < 0):
         raise PcbbenchError(DAMAGED)
+    if not header.jpeg_start and 0 < pixels.max() < 16:
+        raise PcbbenchError("it is all but black; if it has 10 or 12 bits in 16, stretch them to the full range")
     return np.atleast_3d(pixels)
 
 

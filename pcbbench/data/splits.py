@@ -63,6 +63,8 @@ def _published(dataset: Dataset, spec: SplitSpec) -> Parts:
         return _expand_training_part(
             dataset, spec, lambda image: cut.get(_source(image), image.official_part or "train")
         )
+    if not spec.operations:
+        return _by_image(dataset, spec)
     samples = [sample for image in dataset.images for sample in versions(image, spec.operations)]
     part_of = _deal((sample.name for sample in samples), spec.test_share)
     return {part: [sample for sample in samples if part_of[sample.name] == part] for part in PARTS}
@@ -89,7 +91,9 @@ def _leakage(arm: str, dataset: Dataset, spec: SplitSpec) -> Parts:
     """
     parts = _by_board(dataset, spec)
     images, held_out = {image.name: image for image in dataset.images}, defaultdict(list)
-    for sample in sorted(parts["test"], key=lambda sample: _rank(sample.name)):
+    if not spec.operations:
+        raise PcbbenchError("leakage needs augmented copies, and this paper lists no `operations`")
+    for sample in sorted({each.original: each for each in parts["test"]}.values(), key=lambda each: _rank(each.name)):
         held_out[sample.board].append(sample)
     pairs = [pair for samples in held_out.values() for pair in zip(samples[::2], samples[1::2], strict=False)]
     test, others = [first for first, _ in pairs], [second for _, second in pairs]

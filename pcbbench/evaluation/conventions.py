@@ -11,9 +11,12 @@ CONFIDENCES = np.linspace(0, 1, 1000)
 SMOOTHING = 101  # confidences over which F1 is averaged before its peak is taken
 
 
-def as_ultralytics(matches: Matches) -> tuple[Scores, dict[str, Scores]]:
-    """Overall and by class. It integrates AP by trapezoids, and picks the threshold on the images that it scores."""
-    curves, averages = zip(*(_class_curves(matches, label) for label in matches.present), strict=True)
+def as_ultralytics(matches: Matches, older: bool = False) -> tuple[Scores, dict[str, Scores]]:
+    """Overall and by class. It integrates AP by trapezoids, and picks the threshold on the images that it scores.
+
+    Past the last recall, precision drops to 0 in release 8.4.190. In `older` ones, such as 8.3.100, it falls in a line.
+    """
+    curves, averages = zip(*(_class_curves(matches, label, older) for label in matches.present), strict=True)
     precision, recall = np.transpose(curves, (1, 0, 2))  # (classes, CONFIDENCES) each
     padded = np.pad(f1(precision, recall).mean(axis=0), SMOOTHING // 2, mode="edge")
     peak = np.convolve(padded, np.ones(SMOOTHING) / SMOOTHING, mode="valid").argmax()
@@ -28,7 +31,7 @@ def at_loose_iou(matches: Matches, threshold: float) -> Scores:
     return evaluate(replace(matches, hit=matches.loose_hit[:, None]), threshold).overall
 
 
-def _class_curves(matches: Matches, label: int) -> tuple[np.ndarray, list[float]]:
+def _class_curves(matches: Matches, label: int, older: bool) -> tuple[np.ndarray, list[float]]:
     """Precision and recall at CONFIDENCES, and AP at each IoU."""
     precision, recall = running_counts(matches, label)
     if not len(precision):
@@ -36,5 +39,6 @@ def _class_curves(matches: Matches, label: int) -> tuple[np.ndarray, list[float]
     falling = -matches.score[matches.ranked(label)]
     curves = [np.interp(-CONFIDENCES, falling, values[:, 0], left=top) for values, top in ((precision, 1), (recall, 0))]
     best = np.maximum.accumulate(precision[::-1], axis=0)[::-1]
-    heights = (np.interp(RECALLS, [0, *x, x[-1], 1], [1, *y, 0, 0]) for x, y in zip(recall.T, best.T, strict=True))
+    points = ((x, y) if older else ([*x, x[-1]], [*y, 0]) for x, y in zip(recall.T, best.T, strict=True))
+    heights = (np.interp(RECALLS, [0, *x, 1], [1, *y, 0]) for x, y in points)
     return np.array(curves), [float(np.trapezoid(height, RECALLS)) for height in heights]

@@ -38,11 +38,12 @@ class _Result(Struct):
 
 
 def read_truth(path: Path) -> Truth:
-    """A COCO annotation file, which needs no images, or a labelled folder in any form."""
+    """A COCO annotation file, which needs no images, or a labelled folder: its test part, if it has a split."""
     if path.is_dir():
         found = survey("", Request(path))
         _require_none(found.problems)
-        samples, classes = [versions(image, ())[0] for image in found.images], found.dataset.classes
+        tested = [image for image in found.images if image.official_part in (None, "test")]
+        samples, classes = [versions(image, ())[0] for image in tested], found.dataset.classes
         return Truth(samples, classes, [sample.name for sample in samples], (), range(1, len(classes) + 1))
     labels = Labels(path.parent)
     try:
@@ -143,7 +144,7 @@ def _key(name: str) -> str:
 def _numbers_by_name(truth: Truth) -> dict[str, set[int]]:
     numbers = defaultdict(set)
     for number, (sample, file) in enumerate(zip(truth.samples, truth.files, strict=True), 1):
-        for name in (PureWindowsPath(file).stem, *([sample.name] if sample.sha256 else [])):
+        for name in (PureWindowsPath(file).stem, *([PureWindowsPath(sample.name).stem] if sample.sha256 else [])):
             numbers[_key(name)].add(number)
     return numbers
 

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from ultralytics.nn.modules import Detect
 from ultralytics.nn.tasks import DetectionModel, yaml_model_load
+from ultralytics.utils import YAML
 
 from pcbbench.errors import PcbbenchError
+from pcbbench.fingerprint import own_files
 from pcbbench.models.detector import Detector
 from pcbbench.models.yolo import Yolo
 
@@ -40,17 +42,27 @@ def blamed_on(file: Path, doing: str = "") -> Iterator[None]:
 
 
 def _from_python(classes: int, file: Path, function: str) -> object:
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))  # last, so that the files beside it hide no library
-    defined = runpy.run_path(str(file), run_name=f"pcbbench_own_{file.stem}")
-    if not callable(defined.get(function)):
-        raise PcbbenchError(f"{file} has no function {function}(classes)")
-    return defined[function](classes)
+    """Another user's file may import a helper of the same name, so this one's are forgotten afterwards."""
+    helpers = {str(path) for path in own_files(file)}
+    sys.path.append(str(file.parent))  # last, so that the files beside it hide no library
+    try:
+        defined = runpy.run_path(str(file), run_name=f"pcbbench_own_{file.stem}")
+        if not callable(defined.get(function)):
+            raise PcbbenchError(f"{file} has no function {function}(classes)")
+        return defined[function](classes)
+    finally:
+        sys.path.pop()
+        for name in [
+            name for name, module in sys.modules.items() if getattr(module, "__dict__", {}).get("__file__") in helpers
+        ]:
+            del sys.modules[name]
 
 
 def _from_yaml(classes: int, file: Path) -> Yolo:
     Detect.legacy = False
-    graph = DetectionModel(yaml_model_load(file), nc=classes, verbose=False)
+    config = yaml_model_load(file)  # it takes the scale from the file's name alone
+    config["scale"] = YAML.load(file).get("scale") or config["scale"]
+    graph = DetectionModel(config, nc=classes, verbose=False)
     head = graph.model[-1]
     if not isinstance(head, Detect) or hasattr(head, "cv4"):
         raise PcbbenchError(f"{file} must end in a Detect head, and ends in {type(head).__name__}")

@@ -70,9 +70,9 @@ def _within_row(place: str, row: Row) -> Iterator[Finding]:
 
 def _class_means(table: Table) -> Iterator[Finding]:
     """The overall F1 may be that of the overall precision and recall, so it is no mean."""
-    classes, overall = ([row for row in table.rows if bool(row.defect) == wanted] for wanted in (True, False))
-    for row, score in itertools.product(overall if classes else [], SCORES[:-1]):
-        if all(score in each.printed for each in (row, *classes)):
+    for row, score in itertools.product((row for row in table.rows if not row.defect), SCORES[:-1]):
+        classes = [each for each in table.rows if each.defect and each.model == row.model]
+        if classes and all(score in each.printed for each in (row, *classes)):
             values = [each.printed[score] for each in classes]
             if not Span.of(row.printed[score]).meets(Span(*map(fmean, zip(*map(Span.of, values), strict=True)))):
                 detail = f"the classes' mean {score} is {fmean(values):.1f}, but {row.printed[score]} is printed"

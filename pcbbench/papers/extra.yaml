@@ -9,8 +9,4 @@ tables:
   kind: comparison
   title: models beyond the papers
   dataset: deeppcb
-  rows: &rows [{model: yolov10n}, {model: yolo-aeb}, {model: yolo26n}, {model: difference}, {model: yolo-ref}]
-- number: 2
-  kind: comparison
-  title: models beyond the papers
-  rows: *rows
+  rows: [{model: yolov10n}, {model: yolo-aeb}, {model: yolo26n}, {model: difference}, {model: yolo-ref}]

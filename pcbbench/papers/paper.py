@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 import yaml
@@ -17,6 +17,7 @@ FILES = {name: Path(__file__).with_name(f"{name}.yaml") for name in (*PUBLISHED,
 
 Printed = int | float  # as it stands in the paper: 98 is less precise than 98.0
 Score = Literal["precision", "recall", "map50", "map50_95", "f1"]
+OTHER_COLUMNS = ("fps", "size_mb", "saving", "images")
 
 
 class Row(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +27,13 @@ class Row(Struct, frozen=True, forbid_unknown_fields=True):
     switches: tuple[str, ...] = ()
     defect: tuple[str, ...] = ()  # of a `classes` row: its name in each dataset; none for all classes
     modules: tuple[str, ...] = ()  # of a `modules` row: the stock module and its replacement
+
+    def __post_init__(self) -> None:
+        scores = [value for name, value in self.printed.items() if name in get_args(Score)]
+        if unknown := self.printed.keys() - {*get_args(Score), *OTHER_COLUMNS}:
+            raise ValueError(f"unknown column {min(unknown)!r}; use {', '.join((*get_args(Score), *OTHER_COLUMNS))}")
+        if scores and not (1 < max(scores) <= 100 and min(scores) >= 0):
+            raise ValueError("scores must be in percent")
 
     @property
     def label(self) -> str:

@@ -72,7 +72,10 @@ class Registrar:
         words = [Path(source).stem, *{own.function} - {"build"}, *([Path(weights).stem] if weights else [])]
         name = re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower()).strip("-_")
         earlier = self.added.models.get(name, own)
-        is_taken = earlier.file != own.file and (self.workspace.root / earlier.file).is_file()
+        is_taken = any(
+            old != new and (self.workspace.root / old).is_file()
+            for old, new in ((earlier.file, own.file), (earlier.weights, own.weights))
+        )
         if name in OUR_MODELS or is_taken or not NAME.fullmatch(name):
             raise PcbbenchError(f"{spec} would be called {name!r}, which is taken or is no valid id; rename the file")
         self.note(name, replace(own, gflops=earlier.gflops))

@@ -86,7 +86,7 @@ class Library:
             yield leakage, (self.reference if shipped else self.workspace.results) / setting.folder
 
     def _fits(self, setting: Setting) -> bool:
-        options, names = self.options, ("paper", "profile", "dataset", "split")
+        options, names = self.options, ("paper", "profile", "dataset", *["split"] * (not setting.is_leakage))
         same_budget = options.budget is None or f"{options.budget:g}" == f"{setting.budget:g}"
         return same_budget and all(getattr(options, name) in (None, getattr(setting, name)) for name in names)
 

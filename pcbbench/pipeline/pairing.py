@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.scoring import scores_of
 from pcbbench.files import read_json
+from pcbbench.pipeline.external import external_outcomes
 from pcbbench.pipeline.library import Library
 from pcbbench.reporting.evidence import Outcome
 from pcbbench.runs.run import Record
@@ -34,10 +35,13 @@ def find_pair(library: Library, first: str, second: str) -> tuple[Result, Result
 
 def _results(library: Library, name: str) -> list[Result]:
     results = [
-        Result(name, evidence.conditions, evidence.facts.truth, outcome)
+        Result(name, f"{evidence.conditions}, for {evidence.paper.id}", evidence.facts.truth, outcome)
         for evidence in library.ranked()
         if evidence.facts and (outcome := evidence.external.get(name) or evidence.outcome(name.lower())).is_measured
     ]
+    for truth in (path.name for path in library.workspace.external.glob("*")):
+        if external := external_outcomes(library.workspace, truth).get(name):
+            results.append(Result(name, "external predictions", truth, external))
     for runs in (library.workspace.runs, library.reference / "runs"):
         folder = RunFolder(runs / name.lower())
         if name.isalnum() and (evaluation := scores_of(folder)):

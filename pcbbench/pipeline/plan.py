@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pcbbench.data.catalog import DATASETS
+from pcbbench.data.catalog import DATASETS, OUR_DATASETS
 from pcbbench.data.splits import LEAKAGE, SPLITS
 from pcbbench.errors import PcbbenchError, choose
 from pcbbench.models.registry import find_model
@@ -80,7 +80,7 @@ class Plan:
 
 
 def default_split(profile: Profile, dataset: str) -> str:
-    return profile.split or DATASETS[dataset].split
+    return (profile.split if dataset in OUR_DATASETS else None) or DATASETS[dataset].split
 
 
 def make_plan(options: Options) -> Plan:
@@ -99,6 +99,10 @@ def make_plan(options: Options) -> Plan:
         wanted = options.models or pair
         models = [model for model in table.models if model in wanted] if wanted else [*table.models, *table.for_figures]
         models += extras if table.kind == "comparison" else []
+        if not DATASETS[setting.dataset].has_templates:
+            if named := [model for model in options.models if find_model(model).uses_template]:
+                raise PcbbenchError(f"{named[0]} needs templates; add {setting.dataset} again with --templates")
+            models = [model for model in models if not find_model(model).uses_template]
         if not profile.recipe and (
             DATASETS[setting.dataset].sizing.tile or any(find_model(m).uses_template for m in models)
         ):

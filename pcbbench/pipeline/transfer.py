@@ -4,8 +4,11 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pcbbench.data.catalog import DATASETS
 from pcbbench.errors import PcbbenchError
+from pcbbench.evaluation.scoring import Scored
 from pcbbench.files import read_json, replacing, sha256, write_json
+from pcbbench.papers.paper import FILES, OWN_PAPERS
 from pcbbench.pipeline.index import Index, Prepared, Ticket
 from pcbbench.runs.run import Record
 from pcbbench.runs.store import SCORED_PARTS, RunFolder
@@ -46,6 +49,9 @@ def _copy_run(folder: RunFolder, target: Workspace, transfer: Transfer) -> None:
         if sha256(path.read_bytes()) != record.sha256.get(path.name):
             raise PcbbenchError(f"{path} is not the file that its record names; copy the run again")
     scored = [path for path in (*map(folder.matches, SCORED_PARTS), folder.scores) if path.is_file()]
+    hashes = read_json(folder.scores, Scored).sha256 if folder.scores in scored else {}
+    if any(sha256(path.read_bytes()) != hashes.get(path.name) for path in scored if path != folder.scores):
+        scored = []  # the next `run-all` scores it again
     with copy.attempt():
         for path in (*files, *scored, folder.record):
             with replacing(copy.path / path.name) as temporary:
@@ -56,7 +62,9 @@ def _copy_run(folder: RunFolder, target: Workspace, transfer: Transfer) -> None:
 
 def _copy_tickets(source: Index, target: Index) -> None:
     """So that the tables know of the runs before any plan names them."""
-    for setting in source.settings():
+    for setting in (
+        each for each in source.settings() if each.paper in {*FILES, *OWN_PAPERS} and each.dataset in DATASETS
+    ):
         for ticket in (ticket for ticket in source.tickets(setting) if (target.workspace.runs / ticket.run).exists()):
             for stage, key, kind in (("prepared", setting.key, Prepared), ("jobs", ticket.job.key, Ticket)):
                 if not target.file(stage, key).exists():

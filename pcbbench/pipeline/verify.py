@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 from msgspec.structs import astuple
 
 from pcbbench.errors import PcbbenchError
+from pcbbench.evaluation.intervals import Estimates, Interval
 from pcbbench.evaluation.metrics import Evaluation
 from pcbbench.evaluation.scoring import Scored, rescore
 from pcbbench.files import read_json, sha256
@@ -31,10 +34,10 @@ class Verification:
 
 def verify(library: Library) -> Verification:
     """Of the reference results if the library has those alone, and otherwise of the workspace's."""
-    found = Verification()
+    found, anew = Verification(), TemporaryDirectory()
     library.sources = [source for source in library.sources if source.is_reference == library.reference_only]
     for evidence in map(library.evidence, library.sources):
-        evidence.intervals = None
+        evidence.intervals = Path(anew.name)
         for outcome in (*evidence.outcomes.values(), *evidence.external.values()):
             _recompute(outcome, evidence, found)
     for path, text in dict(_tables(library)).items():
@@ -43,6 +46,9 @@ def verify(library: Library) -> Verification:
     root = library.reference if library.reference_only else library.workspace.results
     stored = {path for pattern in ("table*.csv", LEAKAGE_CSV) for path in root.glob(f"*/*/*/{pattern}")}
     found.faults += [f"{path}: no stored runs give this table" for path in sorted(stored - found.tables)]
+    kept = library.reference / "intervals" if library.reference_only else library.workspace.intervals
+    with anew:
+        found.faults += _changed_intervals(kept, Path(anew.name))
     found.faults = list(dict.fromkeys(found.faults))
     return found
 
@@ -81,6 +87,17 @@ def _changed_files(folder: RunFolder, is_reference: bool) -> Iterator[str]:
             yield f"{path}: missing"
         elif sha256(path.read_bytes()) != expected:
             yield f"{path}: changed since it was written"
+
+
+def _changed_intervals(kept: Path, anew: Path) -> Iterator[str]:
+    """Tables print from these."""
+
+    def ends(path: Path) -> list[Interval]:
+        return [each for scores in read_json(path, Estimates).intervals.values() for each in scores.values()]
+
+    for path in (kept / computed.name for computed in sorted(anew.iterdir())):
+        if path.exists() and not np.allclose(ends(path), ends(anew / path.name), rtol=0, atol=1e-6):
+            yield f"{path}: its figures are not those of the matches; delete it"
 
 
 def _tables(library: Library) -> Iterator[tuple[Path, str]]:

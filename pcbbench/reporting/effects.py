@@ -8,9 +8,9 @@ import pandas as pd
 from pcbbench.evaluation.intervals import OVERALL
 from pcbbench.papers.paper import Table
 from pcbbench.reporting.evidence import Evidence
-from pcbbench.reporting.rows import SCORES, percent
+from pcbbench.reporting.rows import SCORES, condition_cells, interval_kind, percent
 
-COLUMNS = ("effect", "score", "points", "low", "high", "excludes_zero", "paper_points")
+COLUMNS = ("effect", "score", "points", "low", "high", "excludes_zero", "interval", "paper_points")
 
 
 def effects(table: Table, evidence: Evidence) -> pd.DataFrame:
@@ -25,13 +25,22 @@ def effects(table: Table, evidence: Evidence) -> pd.DataFrame:
         for chosen in (subset for size in places for subset in itertools.combinations(places, size + 1)):
             signs = [math.prod(1 if row.switches[place] == "yes" else -1 for place in chosen) for row in table.rows]
             weights = {row.model: 2 * sign / len(signs) for row, sign in zip(table.rows, signs, strict=True)}
-            intervals = evidence.estimates(weights).intervals[OVERALL]
+            estimates = evidence.estimates(weights)
             name = " × ".join(table.switches[place] for place in chosen)
             for score in SCORES:
                 printed = sum(weights[row.model] * row.printed.get(score, math.nan) for row in table.rows)
-                interval = intervals[score]
-                rows.append((name, score, *map(percent, interval), interval.excludes_zero, round(printed, 2)))
-    return pd.DataFrame(rows, columns=COLUMNS)
+                interval = estimates.intervals[OVERALL][score]
+                rows.append(
+                    (
+                        name,
+                        score,
+                        *map(percent, interval),
+                        interval.excludes_zero,
+                        interval_kind(estimates),
+                        round(printed, 2),
+                    )
+                )
+    return pd.DataFrame(rows, columns=COLUMNS).assign(**condition_cells(evidence))
 
 
 def effects_note(frame: pd.DataFrame) -> str:

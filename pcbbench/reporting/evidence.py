@@ -49,7 +49,7 @@ class Evidence:
     external: dict[str, Outcome] = field(default_factory=dict)  # others' predictions on the same test images, by name
     measurement: Measurement | None = None
     counts: Counts | None = None
-    intervals: Path | None = None  # where they are kept; none to compute them anew
+    intervals: Path | None = None  # where they are kept, if anywhere
     is_reference: bool = False
 
     def outcome(self, model: str) -> Outcome:

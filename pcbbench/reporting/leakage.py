@@ -39,8 +39,13 @@ class Leakage:
 
     @property
     def notes(self) -> list[str]:
+        caveat = filter(None, [self.arms[CLEAN].caveat])
         one_seed = ["With one seed, they leave out the noise between seeds."] * bool((self.frame.seeds == 1).any())
-        return ["Gains are paired differences from `neither`, in points. In brackets: 95% intervals.", *one_seed]
+        return [
+            "Gains are paired differences from `neither`, in points. In brackets: 95% intervals.",
+            *one_seed,
+            *caveat,
+        ]
 
     def grid(self) -> list[list[str]]:
         def cell(row: pd.Series, name: str, sign: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pcbbench.evaluation.intervals import OVERALL, Interval
+from pcbbench.evaluation.intervals import OVERALL, Estimates, Interval
 from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.registry import find_model
 from pcbbench.papers.paper import Row, Table
@@ -84,7 +84,7 @@ def _model_cells(row: Row, evidence: Evidence) -> Cells:
     if name is None:
         return cells | {"status": NOT_RUN, "note": "the test images have no such defect"}
     cells |= {"status": OK, "seeds": len(outcome.folders), **interval_cells(estimates.intervals[name])}
-    cells["interval"] = "images and seeds" if estimates.covers_seeds else "images"
+    cells["interval"] = interval_kind(estimates)
     if fidelity == EXTERNAL:
         note = f"external predictions; precision and recall at confidence {outcome.evaluations[0].threshold:g}"
         unknown = dict.fromkeys(("profile", "budget", "seeds", "leak_copies", "leak_boards"))
@@ -92,6 +92,10 @@ def _model_cells(row: Row, evidence: Evidence) -> Cells:
     if find_model(row.model).uses_template:
         cells |= {"uses_template": "yes", "note": "it sees a defect-free template of each board as well"}
     return cells | _cost_cells(row.model, evidence)
+
+
+def interval_kind(estimates: Estimates) -> str:
+    return "images and seeds" if estimates.covers_seeds else "images"
 
 
 def interval_cells(intervals: Mapping[str, Interval]) -> Cells:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from pcbbench.data.catalog import SOURCES
 from pcbbench.evaluation.conventions import as_ultralytics
 from pcbbench.evaluation.intervals import OVERALL, Interval
 from pcbbench.models.registry import find_model
@@ -22,6 +23,7 @@ TOLERANCE = 0.1  # of a printed size or speed
 class Ruling(NamedTuple):
     verdict: str
     reason: str
+    is_of_training: bool = False
 
 
 class Verdict(NamedTuple):
@@ -39,13 +41,15 @@ def verdicts(paper: Paper, sheet_of: Callable[[Table], Sheet]) -> list[Verdict]:
     for claim in paper.claims:
         for words, models, ruling in _rule(claim, sheet_of(paper.table(claim.table))):
             stated = f"{words} ({claim.where})" if claim.where else words
-            found.append(Verdict(claim.table, stated, False, *ruling, _assumed(paper, models, ruling)))
+            found.append(Verdict(claim.table, stated, False, *ruling[:2], _assumed(paper, models, ruling)))
     for table in paper.tables:
         for row in table.rows:
             for column, value in row.printed.items():
                 words, ruling = f"{row.label}: {COLUMNS[column].heading} {value}", _cell(sheet_of(table), row, column)
                 found.append(
-                    Verdict(table.number, words, True, *ruling, _assumed(paper, [row.model or paper.proposed], ruling))
+                    Verdict(
+                        table.number, words, True, *ruling[:2], _assumed(paper, [row.model or paper.proposed], ruling)
+                    )
                 )
     return found
 
@@ -105,23 +109,30 @@ def _accuracy(sheet: Sheet, weights: Mapping[str, int], score: str, printed: Pri
     if name is None:
         return Ruling(NOT_TESTED, "the test images have no such defect")
     ours = Interval(*(100 * end for end in estimates.intervals[name][score]))
-    theirs = sum(weight * _by_ultralytics(sheet, model, name, score) for model, weight in weights.items())
-    reason = f"measured {ours.value:.1f} ({ours.low:.1f} to {ours.high:.1f}), and {theirs:.1f} by ultralytics' method"
+    theirs = _by_ultralytics(sheet, weights, name, score)
+    reason = (
+        f"measured {ours.value:.1f} ({ours.low:.1f} to {ours.high:.1f}), and up to {theirs:.1f} by ultralytics' method"
+    )
     least = Span.of(printed).low
     if not estimates.covers_seeds:
-        return Ruling(INCONCLUSIVE, f"{reason}; one seed cannot show how far seeds differ")
+        return Ruling(INCONCLUSIVE, f"{reason}; one seed cannot show how far seeds differ", True)
     if ours.high < least:
         if theirs + ours.high - ours.value < least:
-            return Ruling(NOT_REPRODUCED, reason)
-        return Ruling(INCONCLUSIVE, f"{reason}; it falls short by our method alone")
+            return Ruling(NOT_REPRODUCED, reason, True)
+        return Ruling(INCONCLUSIVE, f"{reason}; it falls short by our method alone", True)
     if ours.low > (0 if len(weights) > 1 else printed - WIDEST_SHORTFALL):
-        return Ruling(REPRODUCED, reason)
-    return Ruling(INCONCLUSIVE, f"{reason}; the interval is too wide")
+        return Ruling(REPRODUCED, reason, True)
+    return Ruling(INCONCLUSIVE, f"{reason}; the interval is too wide", True)
 
 
-def _by_ultralytics(sheet: Sheet, model: str, name: str, score: str) -> float:
-    seeds = map(as_ultralytics, sheet.evidence.outcome(model).matches())
-    return 100 * fmean(getattr(classes[name] if name != OVERALL else overall, score) for overall, classes in seeds)
+def _by_ultralytics(sheet: Sheet, weights: Mapping[str, int], name: str, score: str) -> float:
+    """The higher of what its older and newer releases give, since a paper does not say which it used."""
+
+    def mean(model: str, older: bool) -> float:
+        seeds = (as_ultralytics(matches, older) for matches in sheet.evidence.outcome(model).matches())
+        return fmean(getattr(classes[name] if name != OVERALL else overall, score) for overall, classes in seeds)
+
+    return 100 * max(sum(weight * mean(model, older) for model, weight in weights.items()) for older in (False, True))
 
 
 def _cumulative(sheet: Sheet, score: str) -> Ruling:
@@ -132,17 +143,19 @@ def _cumulative(sheet: Sheet, score: str) -> Ruling:
     rows = sheet.table.rows
     pairs = [(row, fewer) for row in rows for fewer in rows if has_fewer_modules(fewer, row)]
     steps = [(a.model, b.model) for a, b in pairs if a.switches.count("yes") == b.switches.count("yes") + 1]
+    if not steps:
+        return Ruling(NOT_TESTED, "no two rows of its table differ by one module")
     gains = {(more, fewer): sheet.evidence.estimates({more: 1, fewer: -1}) for more, fewer in steps}
     intervals = {step: Interval(*(100 * end for end in gain.intervals[OVERALL][score])) for step, gain in gains.items()}
     (more, fewer), worst = min(intervals.items(), key=lambda item: item[1].value)
     reason = f"the worst step, {fewer} to {more}, is {worst.value:+.1f} ({worst.low:+.1f} to {worst.high:+.1f})"
-    theirs = _by_ultralytics(sheet, more, OVERALL, score) - _by_ultralytics(sheet, fewer, OVERALL, score)
+    theirs = _by_ultralytics(sheet, {more: 1, fewer: -1}, OVERALL, score)
     if all(gain.covers_seeds for gain in gains.values()):
         if all(interval.low >= 0 for interval in intervals.values()):
-            return Ruling(REPRODUCED, reason)
+            return Ruling(REPRODUCED, reason, True)
         if max(worst.value, theirs) + 2 * (worst.high - worst.value) < 0:
-            return Ruling(NOT_REPRODUCED, reason)
-    return Ruling(INCONCLUSIVE, reason)
+            return Ruling(NOT_REPRODUCED, reason, True)
+    return Ruling(INCONCLUSIVE, reason, True)
 
 
 def _unfit(sheet: Sheet, models: Sequence[str]) -> Ruling | None:
@@ -161,10 +174,11 @@ def _unfit(sheet: Sheet, models: Sequence[str]) -> Ruling | None:
 
 def _speed(sheet: Sheet, claim: Speed) -> Ruling:
     cost, measurement = sheet.evidence.cost(claim.model), sheet.evidence.measurement
-    if not cost or not measurement:
-        return Ruling(NOT_TESTED, f"{claim.model} has not been timed")
+    if not cost or not measurement or sheet.evidence.setting.dataset not in SOURCES:
+        return Ruling(NOT_TESTED, f"{claim.model} has not been timed on a public dataset")
     fps = 1000 / cost.end_to_end.median
-    reason = f"measured {fps:.1f} on {measurement.hardware}; the paper used {sheet.evidence.paper.gpu}"
+    dataset, gpu = sheet.evidence.setting.dataset, sheet.evidence.paper.gpu
+    reason = f"measured {fps:.1f} for {dataset} on {measurement.hardware}; the paper used {gpu}"
     if fps < claim.fps and not _on_papers_gpu(sheet):
         return Ruling(INCONCLUSIVE, reason)
     return _either(fps >= claim.fps, reason)
@@ -172,22 +186,27 @@ def _speed(sheet: Sheet, claim: Speed) -> Ruling:
 
 def _on_papers_gpu(sheet: Sheet) -> bool:
     measurement, gpu = sheet.evidence.measurement, sheet.evidence.paper.gpu
-    return bool(measurement and gpu and measurement.hardware.partition(";")[0].endswith(gpu))
+    is_its_data = sheet.evidence.setting.dataset == sheet.table.dataset
+    return bool(is_its_data and measurement and gpu and measurement.hardware.partition(";")[0].endswith(gpu))
 
 
 def _weights(sheet: Sheet, model: str, printed: Printed) -> Ruling:
     """A paper gives a file's size, and not its precision."""
-    if not (counts := sheet.evidence.counts):
+    if not (params := _params(sheet, model)):
         return _not_counted(sheet)
-    half, single = (counts.models[model] * width / 1e6 for width in (2, 4))
+    half, single = (params * width / 1e6 for width in (2, 4))
     fits = any(abs(size - printed) <= TOLERANCE * printed for size in (half, single))
     return _either(fits, f"its weights take {half:.1f} MB in fp16, and {single:.1f} MB in fp32")
 
 
 def _smaller(sheet: Sheet, claim: Smaller) -> Ruling:
-    if not (counts := sheet.evidence.counts):
-        return _not_counted(sheet)
-    return _saving(100 - 100 * counts.models[claim.model] / counts.models[claim.than], claim.percent, sheet)
+    own, other = _params(sheet, claim.model), _params(sheet, claim.than)
+    return _saving(100 - 100 * own / other if own and other else None, claim.percent, sheet)
+
+
+def _params(sheet: Sheet, model: str) -> int | None:
+    counts, cost = sheet.evidence.counts, sheet.evidence.cost(model)
+    return (counts.models.get(model) if counts else None) or (cost.size.params if cost else None)
 
 
 def _saving(measured: float | None, printed: Printed, sheet: Sheet) -> Ruling:
@@ -198,7 +217,9 @@ def _saving(measured: float | None, printed: Printed, sheet: Sheet) -> Ruling:
 
 def _not_counted(sheet: Sheet) -> Ruling:
     paper = sheet.evidence.paper
-    number = next(table.number for table in paper.tables if table.kind == "modules")
+    number = next((table.number for table in paper.tables if table.kind == "modules"), None)
+    if number is None:
+        return Ruling(NOT_TESTED, "its models have not been measured")
     return Ruling(NOT_TESTED, f"it needs `pcbbench run-all --paper {paper.id} --table {number}`, which trains nothing")
 
 
@@ -210,4 +231,7 @@ def _assumed(paper: Paper, models: Sequence[str], ruling: Ruling) -> list[str]:
     if ruling.verdict == NOT_TESTED:
         return []
     rebuilt = [model for model in models if find_model(model).fidelity != "upstream"]
-    return [*paper.assumptions, *([f"our rebuilding of {', '.join(rebuilt)}"] if rebuilt else [])]
+    return [
+        *paper.assumptions * ruling.is_of_training,
+        *([f"our rebuilding of {', '.join(rebuilt)}"] if rebuilt else []),
+    ]

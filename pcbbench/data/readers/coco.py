@@ -1,14 +1,13 @@
 """The JSON forms: COCO, with one file for many images, and LabelMe, with one for each."""
 
 import math
-import re
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from pcbbench.data.readers.labels import PART_NAMES, Entry, Labels, Mark, around, read_text
+from pcbbench.data.readers.labels import Entry, Labels, Mark, around, part_named, read_text
 from pcbbench.errors import PcbbenchError
 
 T = TypeVar("T")
@@ -76,7 +75,6 @@ def read_coco(file: Path, labels: Labels) -> bool:
         return False
     coco = converted(content, Coco)
     names = {category.id: category.name for category in sorted(coco.categories, key=lambda category: category.id)}
-    part = next((PART_NAMES[word] for word in re.findall("[a-z]+", file.stem.lower()) if word in PART_NAMES), None)
     entries = {
         image.id: Entry(
             file, labels.place(file, f"image {image.id}"), (image.file_name,), [], (image.width, image.height)
@@ -94,7 +92,7 @@ def read_coco(file: Path, labels: Labels) -> bool:
         else:
             entries[each.image_id].marks.append(Mark(place, names[each.category_id], (x, y, x + width, y + height)))
     for entry in entries.values():
-        entry.part = part
+        entry.part = part_named(file.stem)
     labels.entries += entries.values()
     labels.classes += names.values()
     return True

@@ -1,14 +1,15 @@
 """Finding a folder's label files and images, and which belongs to which."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pcbbench.data.dataset import Part
-from pcbbench.data.pictures import is_litter
+from pcbbench.data.pictures import SUFFIXES, is_litter
 from pcbbench.data.readers import coco, table, voc, yolo
 from pcbbench.data.readers.finder import Finder
-from pcbbench.data.readers.labels import PART_NAMES, Entry, Labels, posix, read_text
+from pcbbench.data.readers.labels import PART_NAMES, Entry, Labels, part_named, posix, read_text
 from pcbbench.errors import PcbbenchError, choose
 
 FORMS: dict[str, tuple[tuple[str, ...], Callable[[Path, Labels], bool]]] = {
@@ -48,7 +49,8 @@ def read_labels(root: Path, files: Sequence[Path], form: str | None, board_colum
         found[name] = labels = Labels(root, board_column=board_column)
         for file in (file for file in files if file.suffix.lower() in suffixes and not _is_list(file)):
             try:
-                read(file, labels)
+                if not read(file, labels):
+                    labels.passed_over.append(file)
             except (PcbbenchError, OSError) as error:
                 labels.problem(labels.place(file), str(error))
     present = [name for name, labels in found.items() if any(entry.marks for entry in labels.entries)]
@@ -62,9 +64,20 @@ def read_labels(root: Path, files: Sequence[Path], form: str | None, board_colum
     [name] = present
     if board_column and name != "csv":
         raise PcbbenchError("--board-column is for CSV labels; take boards from the images' paths with --board-pattern")
+    _suspect(found[name], files)
     if name == "yolo":
         yolo.name_classes([file for file in files if yolo.is_name_list(file)], found[name])
     return name, found[name]
+
+
+def _suspect(labels: Labels, files: Sequence[Path]) -> None:
+    """A file of the labels' kind that is named as an image, or names one, was meant as labels."""
+    finder = Finder(file for file in files if file.suffix.lower() in SUFFIXES)
+    for file in labels.passed_over:
+        cells = re.split(r"[,;\t\n]", read_text(file)[:10_000]) if file.suffix.lower() in FORMS["csv"][0] else []
+        named = [cell.strip('"\r ') for cell in cells if posix(cell.strip('"')).suffix.lower() in SUFFIXES]
+        if finder.find([f"{file.stem}.", *named], file):
+            labels.problem(labels.place(file), "it seems to label an image, but is not in the form of the other labels")
 
 
 def match_images(labels: Labels, images: Sequence[Path]) -> dict[Path, Entry | None]:
@@ -90,10 +103,12 @@ def find_parts(labels: Labels, files: Sequence[Path], entries: dict[Path, Entry 
     finder, parts = Finder(entries), dict[Path, Part]()
     for image, entry in entries.items():
         folders = [
-            name for file in (entry.file if entry else image, image) for name in file.relative_to(labels.root).parts
+            name
+            for file in (entry.file if entry else image, image)
+            for name in file.relative_to(labels.root).parts[:-1]
         ]
-        if named := [name.lower() for name in folders if name.lower() in PART_NAMES]:
-            parts[image] = PART_NAMES[named[-1]]
+        if named := [part for name in folders if (part := part_named(name))]:
+            parts[image] = named[-1]
     lists = [file for file in files if file.suffix.lower() == ".txt" and file.stem.lower() in LISTS]
     listed: dict[Path, tuple[Part, str]] = {}
     for file in sorted(lists, key=lambda file: file.stem.lower() != "trainval"):

@@ -1,5 +1,6 @@
 """What every form of label file comes down to."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class Labels:
     entries: list[Entry] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)  # those that the files declare, in their order
     problems: list[str] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)  # files with the form's suffix, but not its content
     board_column: str | None = None
 
     def place(self, file: Path, where: object = None) -> str:
@@ -70,6 +72,12 @@ def number(text: str | None) -> float:
     if not abs(value) < float("inf"):
         raise ValueError(text)
     return value
+
+
+def part_named(name: str) -> Part | None:
+    """Of `valid`, `train2017` or `instances_test`."""
+    parts = {PART_NAMES[word] for word in re.findall("[a-z]+", name.lower()) if word in PART_NAMES}
+    return parts.pop() if len(parts) == 1 else None
 
 
 def around(xs: list[float], ys: list[float]) -> tuple[float, ...]:

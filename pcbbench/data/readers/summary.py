@@ -54,4 +54,12 @@ def catalog_entry(dataset: Dataset) -> Entry:
         i.width * i.height * (sizing.side_for(i.width, i.height) / max(i.width, i.height)) ** 2 for i in dataset.images
     ]
     sample_mb = round(3 * float(np.mean(areas)) / 1e6, 2)
-    return Entry(default_split(dataset), len(dataset.images), 0, 0, sample_mb, sizing=sizing)
+    return Entry(
+        default_split(dataset),
+        len(dataset.images),
+        0,
+        0,
+        sample_mb,
+        sizing=sizing,
+        has_templates=all(image.template for image in dataset.images),
+    )

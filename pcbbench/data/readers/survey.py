@@ -20,6 +20,7 @@ from pcbbench.errors import PcbbenchError
 from pcbbench.progress import Progress, silent
 
 SLACK = 1.0  # px that a box may reach past its image, as rounding and counting from 1 make it
+SHAPE_SLACK = 0.02  # of the ratio of width to height
 ROBOFLOW_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+")
 
 
@@ -69,11 +70,17 @@ def survey(name: str, request: Request, progress: Progress = silent) -> Survey:
         try:
             image = _image(path, entry, inspections[path], labels, indices, found)
             board = _board(image.name, entry, pattern, request.board_column)
-            template = _template(path, board, finder, inspections, found) if request.templates else None
+            template = (
+                _template(path, replace(image, board=board), finder, inspections, found) if request.templates else None
+            )
             images.append(replace(image, board=board, template=template, official_part=parts.get(path)))
         except PcbbenchError as error:
             labels.problem(labels.place(path), str(error))
     found.images = _with_sources(images)
+    firsts: dict[str, Image] = {}
+    for image in found.images:
+        if (first := firsts.setdefault(image.source, image)).board != image.board:
+            labels.problem(image.name, f"it is a copy of {first.name}, but has another board")
     kept = _without_leaks(found.images, found.left_out)
     found.dataset = replace(found.dataset, images=tuple(kept), full_size=len(kept), scale=request.scale)
     return found
@@ -103,11 +110,11 @@ def _classes(labels: Labels) -> dict[str, str]:
 def _own_split(labels: Labels, parts: dict[Path, Part], entries: dict[Path, Entry | None]) -> dict[Path, Part]:
     """One part alone is no split. Without a test part, the validation part is tested on."""
     names = {*parts.values()}
-    if len(names) < 2:
+    if not names or (len(names) == 1 and len(parts) == len(entries)):
         return {}
     for image in sorted(entries.keys() - parts.keys()):
         labels.problem(labels.place(image), "the other images are in train, val or test, and this one is in none")
-    if "train" not in names:
+    if "train" not in names and len(names) > 1:
         labels.problem(".", "its split has no training part")
     return {image: "test" if part == "val" and "test" not in names else part for image, part in parts.items()}
 
@@ -165,18 +172,22 @@ def _board(name: str, entry: Entry | None, pattern: re.Pattern[str] | None, colu
     return board or ""
 
 
-def _template(path: Path, board: str, finder: Finder, inspections: dict[Path, Inspection | str], found: Survey) -> str:
+def _template(
+    path: Path, image: Image, finder: Finder, inspections: dict[Path, Inspection | str], found: Survey
+) -> str:
     """The one with the image's name, or else with its board's, or else the only one."""
     everyone = (
         [template for templates in finder.by_stem.values() for template in templates]
         if len(finder.by_stem) == 1
         else []
     )
-    candidates = finder.find([f"{path.stem}.", f"{board}."], path) or everyone
+    candidates = finder.find([f"{path.stem}.", f"{image.board}."], path) or everyone
     if len(candidates) != 1:
         raise PcbbenchError(f"{len(candidates) or 'no'} templates have its name or that of its board")
     if isinstance(seen := inspections[candidates[0]], str):
         raise PcbbenchError(f"its template, {candidates[0].name}: {seen}")
+    if abs(seen.upright[0] * image.height / (seen.upright[1] * image.width) - 1) > SHAPE_SLACK:
+        raise PcbbenchError(f"its template, {candidates[0].name}, is of another shape")
     return _keep(candidates[0], seen, seen.is_turned, found)
 
 

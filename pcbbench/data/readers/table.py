@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from pcbbench.data.readers.labels import PART_NAMES, Entry, Labels, Mark, number, read_text
+from pcbbench.data.readers.labels import PART_NAMES, Entry, Labels, Mark, number, part_named, read_text
 from pcbbench.errors import PcbbenchError
 
 HEADINGS = {  # without case, spaces and punctuation
@@ -44,8 +44,11 @@ def read(file: Path, labels: Labels) -> bool:
                 raise PcbbenchError("its image has another split or board in an earlier row")
             if edges := _edges(row, has_decimal_commas):
                 entry.marks.append(Mark(place, row["class"], edges))
+                entry.size = entry.size or _image_size(row, edges)
         except PcbbenchError as error:
             labels.problem(place, str(error))
+    for entry in entries.values():
+        entry.part = entry.part or part_named(file.stem)
     labels.entries += entries.values()
     return bool(rows)
 
@@ -83,7 +86,6 @@ def _require_columns(columns: Mapping[str, int], board_column: str | None) -> No
 
 
 def _edges(row: Mapping[str, str], has_decimal_commas: bool) -> tuple[float, ...]:
-    """Beside both corners, a width and height are the image's."""
     has_corners = {"x2", "y2"} <= row.keys()
     cells = [row[key] for key in ("x1", "y1", *(("x2", "y2") if has_corners else ("width", "height")))]
     if row["surplus"]:
@@ -97,6 +99,15 @@ def _edges(row: Mapping[str, str], has_decimal_commas: bool) -> tuple[float, ...
     except ValueError:
         raise PcbbenchError("its box needs four numbers; for a clean image, leave the class empty too") from None
     return (x, y, third, fourth) if has_corners else (x, y, x + third, y + fourth)
+
+
+def _image_size(row: Mapping[str, str], edges: tuple[float, ...]) -> tuple[float, float] | None:
+    """Beside both corners, a width and height are the image's, unless they are the box's again."""
+    try:
+        width, height = number(row.get("width")), number(row.get("height"))
+    except ValueError:
+        return None
+    return None if abs(width - edges[2] + edges[0]) + abs(height - edges[3] + edges[1]) <= 2 else (width, height)
 
 
 def _plain(heading: str) -> str:
