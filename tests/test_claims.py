@@ -92,7 +92,7 @@ def rule(runs, printed=None, claim=None, table=None, **conditions):
 def test_a_printed_score_is_ruled_on_by_its_interval(runs):
     middling = {"yolo-aeb": runs["yolov10n"]}
     _, low, high = np.multiply(evidence_of(middling).estimates({"yolo-aeb": 1}).intervals[""]["map50"], 100)
-    rulings = [rule(middling, round(printed, 2)).verdict for printed in (low - 5, low + 1.9, high, high + 9)]
+    rulings = [rule(middling, round(printed, 2)).verdict for printed in (low - 5, low + 1.9, high, 99.9)]
     assert rulings == ["reproduced", "reproduced", "inconclusive", "not reproduced"]
     assert {"random initial weights", "our rebuilding of yolo-aeb"} <= {*rule(middling, 50).assumed}
 

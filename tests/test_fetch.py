@@ -167,6 +167,21 @@ def test_every_deeppcb_layout_keeps_the_official_split(workspace, copy_of, form,
     assert (second.official_part, second.boxes) == ("test", (Box(2, 1, 2, 3, 4),))
 
 
+def test_an_archive_writes_nothing_where_its_names_and_links_point(workspace, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    path = tmp_path / "copy.tar"
+    path.write_bytes(
+        packed({f"{root}/{name}": data for name, data in HRIPCB.items() for root in ("../../outside", outside)}, "tar")
+    )
+    with tarfile.open(path, "a") as archive:
+        link = tarfile.TarInfo("images")
+        link.type, link.linkname = tarfile.SYMTYPE, str(outside)
+        archive.addfile(link)
+    fetch(workspace, TINY, str(path))
+    assert stored(workspace) == HRIPCB and not list(outside.iterdir())
+    assert not any(each.is_symlink() for each in tmp_path.rglob("*"))
+
+
 def test_windows_paths_and_other_case_are_recognised(workspace, copy_of):
     fetch(workspace, TINY, copy_of({path.upper().replace("/", "\\"): data for path, data in HRIPCB.items()}, "zip"))
     assert stored(workspace) == HRIPCB

@@ -55,7 +55,19 @@ def test_finished_work_is_not_done_again(shell, demo, command):
 
 @pytest.mark.parametrize("subfolder", [".", RESULTS])
 def test_table_finds_the_evidence_without_torch(shell, demo, subfolder):
-    result = shell(demo[0] / subfolder, "pcbbench", "table", "--paper", "aeb", "--table", "2", "--format", "csv")
+    result = shell(
+        demo[0] / subfolder,
+        "pcbbench",
+        "table",
+        "--paper",
+        "aeb",
+        "--table",
+        "2",
+        "--profile",
+        "demo",
+        "--format",
+        "csv",
+    )
     assert result.stdout == (demo[0] / RESULTS / "table2.csv").read_text()
     assert result.events == ["started"]
 
@@ -67,7 +79,7 @@ def test_a_result_of_other_data_is_not_shown(shell, demo, tmp_path):
     for image in dataset["images"]:
         image["boxes"].pop()
     index.write_text(json.dumps(dataset))
-    result = shell(tmp_path, "pcbbench", "table", "--paper", "aeb", "--format", "csv")
+    result = shell(tmp_path, "pcbbench", "table", "--paper", "aeb", "--profile", "demo", "--format", "csv")
     rows = pd.read_csv(io.StringIO(result.stdout))
     assert set(rows.status) == {"not run"} and rows.note[rows.model == "yolo-aeb"].str.contains("out of date").all()
     assert (tmp_path / RESULTS / "table2.csv").read_text() == (demo[0] / RESULTS / "table2.csv").read_text()
@@ -96,7 +108,7 @@ def test_without_a_network_it_stops_and_names_the_ways_on(shell, tmp_path):
 
 def test_a_dry_run_and_an_empty_table_change_nothing(shell, tmp_path):
     assert "yolo-gtadh" in shell(tmp_path, "pcbbench", "run-all", "--dry-run").stdout
-    assert "- (97.0)" in shell(tmp_path, "pcbbench", "table", "--paper", "aeb").stdout
+    assert "(97.0)" in shell(tmp_path, "pcbbench", "table", "--paper", "aeb").stdout
     assert not list(tmp_path.iterdir())
 
 

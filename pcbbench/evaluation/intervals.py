@@ -11,7 +11,7 @@ from pcbbench.evaluation.metrics import Scores, weighted_scores
 
 RESAMPLES = 1000
 BLOCK = 5_000_000  # resamples times detections that are worked on at once
-BIAS_FACTOR = 2  # AP takes the best precision ahead, so it is too high on few images; resampling shows about half that
+BIAS_FACTOR = 1.5  # AP takes the best precision ahead, so it is too high on few images; resampling shows part of that
 TINY = 1e-20
 FEWEST_SOURCES = 5  # with fewer, an interval is the whole range
 OVERALL = ""  # in place of a class's name
