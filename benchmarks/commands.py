@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.timing import PCBBENCH, in_turns, output_of, seconds_of, summary
 from pcbbench.data.prepared import prepare
+from pcbbench.evaluation.intervals import resample
+from pcbbench.evaluation.matches import Matches
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.runs.setting import Setting
 from pcbbench.workspace import Workspace
@@ -17,6 +19,10 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
         call = partial(output_of, PCBBENCH, *arguments.split(), folder=workspace.root)
         call()  # `table` may have plots to redraw
         yield summary(arguments, in_turns({"pcbbench": partial(seconds_of, call)}, rounds))
+    paths = sorted(workspace.runs.glob("*/test-matches.npz"), key=lambda path: path.stat().st_size)
+    matches = Matches.load(paths[-1])
+    title = f"1,000 resamples of {len(matches.originals)} images with {len(matches.score):,} detections"
+    yield summary(title, in_turns({"pcbbench": partial(seconds_of, resample, matches, 0.5)}, rounds))
     yield summary("expanding HRIPCB, for 693 images", in_turns({"pcbbench": partial(_prepare, workspace)}, rounds))
 
 

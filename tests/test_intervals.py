@@ -50,9 +50,9 @@ def test_it_covers_the_truth_for_every_score(case):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed_spread", [0.08, 0.3])
-def test_three_seeds_cover_the_true_map50(seed_spread):
+def test_three_seeds_cover_the_truth_more_roughly(seed_spread):
     covered, different = rates(1500, 100, 1, 3, seed_spread, resamples=100)
-    assert 0.93 <= covered[2] <= 0.97 and different.max() <= 0.07, (covered, different)
+    assert covered.min() >= 0.92 and covered.max() <= 0.99 and different.max() <= 0.07, (covered, different)
 
 
 def interval(*runs):

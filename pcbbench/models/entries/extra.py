@@ -10,6 +10,6 @@ DIFFERENCE = (
 
 MODELS = (
     Model("yolo26n", "yolo26", "upstream", "ultralytics", 5.3, choices=YOLO26),
-    Model("yolo-ref", "ref", "own", "pcbbench", 1.9, uses_template=True),
+    Model("yolo-ref", "ref", "own", "pcbbench", 2.1, uses_template=True),
     Model("difference", "ref", "own", "pcbbench", 0.18, {"learnt_features": False}, DIFFERENCE, uses_template=True),
 )
