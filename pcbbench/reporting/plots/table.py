@@ -1,6 +1,7 @@
 """A table as bars, with the printed values as marks beside them."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -28,8 +29,7 @@ def table_plot(sheet: Sheet) -> Figure:
         stock, proposed, _ = panels
         proposed.sharex(stock)
         stock.xaxis.set_major_formatter(EngFormatter())
-    labels = zip(frame[sheet.name_column], frame.status, strict=True)
-    panels[0].set_yticks(range(len(frame)), [name if status == OK else f"{name} ({status})" for name, status in labels])
+    panels[0].set_yticks(range(len(frame)), [_label(sheet, row) for _, row in frame.iterrows()])
     panels[0].set_ylim(len(frame) - 0.4, -0.6)
     shown = {colour for colour, status in zip(colours, frame.status, strict=True) if status == OK}
     kinds = {BASELINE: "measured: baseline", PROPOSED: "measured: proposed", OTHER: "measured"}
@@ -42,6 +42,11 @@ def table_plot(sheet: Sheet) -> Figure:
         handles.append(Line2D([], [], color="black", lw=0.7, label="95% interval"))
     figure.legend(handles=handles, loc="outside lower center", ncols=4)
     return figure
+
+
+def _label(sheet: Sheet, row: pd.Series) -> str:
+    remark = row.status if row.status != OK else "with template" if row.get("uses_template") == "yes" else ""
+    return row[sheet.name_column] + (f" ({remark})" if remark else "")
 
 
 def _draw(panel: Axes, sheet: Sheet, name: str, colours: list[str]) -> None:
