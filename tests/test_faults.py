@@ -53,7 +53,9 @@ ENVIRONMENT = os.environ | {
 
 
 def start(folder, *command, **options):
+    """As from a terminal: a shell that runs the tests in the background makes its children ignore Ctrl-C."""
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, start_new_session=True, **pipes | options)
 
 
