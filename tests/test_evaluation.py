@@ -142,7 +142,7 @@ def test_each_false_call_has_its_fault_and_costs_its_share():
     each = 33 / 101 / 5  # from recall 0.34 to 0.66, one call in five is of each fault
     expected = {"class": 0, "location": each, "duplicate": each, "background": each, "miss": 34 / 101}
     assert lost_ap(matches) == pytest.approx(expected)
-    sizes = {name: (part.defects, part.scores.recall) for name, part in by_size(matches, 0).items()}
+    sizes = {name: (part.defects, part.recall) for name, part in by_size(matches, 0).items()}
     assert sizes == {"32 to 64 px": (2, 1), "64 px and more": (1, 0)}
     assert at_loose_iou(matches, 0.75).recall == 2 / 3 > evaluate(matches, 0.75).overall.recall
 
@@ -152,3 +152,12 @@ def test_the_lost_parts_add_up(seed):
     samples, detections = random_case(seed)
     matches = match(samples, CLASSES, detections)
     assert sum(lost_ap(matches).values()) == pytest.approx(1 - evaluate(matches, 0).overall.map50)
+
+
+def test_a_duplicate_that_fits_better_is_no_second_hit_of_its_own_size():
+    """At a high IoU it hits the large defect, though by its own size it belongs with the small one."""
+    samples = [sample("x", Box(0, 0, 0, 10.2, 10.2), Box(0, 50, 50, 58, 58))]
+    calls = [(0, 0, 8, 8), (50, 50, 8, 8), (0, 0, 9.9, 9.9)]
+    matches = match(samples, CLASSES, [detection(0, 0, box, 1 - n / 10) for n, box in enumerate(calls)])
+    sizes = {name: (part.defects, part.recall, part.map50) for name, part in by_size(matches, 0).items()}
+    assert sizes == {"16 to 32 px": (1, 1, 1), "32 to 64 px": (1, 1, 1)}

@@ -94,9 +94,9 @@ def print_score(
         typer.echo(json.dumps(msgspec.to_builtins(evaluation.overall) | msgspec.to_builtins(more), indent=2))
         return
     rows = [[row or ALL, *(_points(each[score]) for score in SCORES)] for row, each in intervals.items()]
-    others = {f"{size}, {part.defects:,} defects": part.scores for size, part in sizes.items()}
+    others = {f"{size}, {part.defects:,} defects": part for size, part in sizes.items()}
     for row, scores in (others | {"as ultralytics 8.4.190": theirs, "as ultralytics 8.3.100": older}).items():
-        rows.append([row, *(f"{100 * getattr(scores, score):.1f}" for score in SCORES)])
+        rows.append([row, *(f"{100 * getattr(scores, name):.1f}" if hasattr(scores, name) else "-" for name in SCORES)])
     lines = [
         _table(["", *(COLUMNS[score].heading for score in SCORES)], rows),
         f"In brackets: 95% intervals over the {len(truth.samples):,} images; they leave out the noise between seeds.",

@@ -1,17 +1,22 @@
 """Where a model loses its AP, and how it does on defects of each size."""
 
+from dataclasses import replace
+
 import numpy as np
 from msgspec import Struct
 
 from pcbbench.evaluation.matches import FAULTS, NO_FAULT, SIZES, Matches
-from pcbbench.evaluation.metrics import Scores, evaluate, precision_curve
+from pcbbench.evaluation.metrics import evaluate, precision_curve
 
 LOSSES = (*FAULTS, "miss")
 
 
 class Sized(Struct, frozen=True):
     defects: int
-    scores: Scores
+    precision: float
+    recall: float
+    map50: float
+    f1: float
 
 
 def lost_ap(matches: Matches) -> dict[str, float]:
@@ -31,10 +36,10 @@ def lost_ap(matches: Matches) -> dict[str, float]:
 
 
 def by_size(matches: Matches, threshold: float) -> dict[str, Sized]:
-    """Sizes without defects are left out."""
-    parts = {name: matches.of_size(size) for size, name in enumerate(SIZES)}
-    return {
-        name: Sized(int(part.defects.sum()), evaluate(part, threshold).overall)
-        for name, part in parts.items()
-        if part.present
-    }
+    """At IoU 0.5 alone: at another, a call may hit a defect of another size. Sizes without defects are left out."""
+    sized = {}
+    for size, name in enumerate(SIZES):
+        if (part := replace(matches, hit=matches.hit[:, :1]).of_size(size)).present:
+            scores = evaluate(part, threshold).overall
+            sized[name] = Sized(int(part.defects.sum()), scores.precision, scores.recall, scores.map50, scores.f1)
+    return sized

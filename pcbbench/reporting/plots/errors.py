@@ -16,7 +16,7 @@ def errors_plot(evidence: Evidence) -> Figure:
         seeds = outcome.matches()
         lost.append(np.mean([list(lost_ap(matches).values()) for matches in seeds], axis=0))
         parts = [by_size(matches, seed.threshold) for matches, seed in zip(seeds, outcome.seeds, strict=True)]
-        sized.append(np.mean([[part.scores.map50 for part in seed.values()] for seed in parts], axis=0))
+        sized.append(np.mean([[part.map50 for part in seed.values()] for seed in parts], axis=0))
     title = "Lost mAP50 by cause, and mAP50 by defect size"
     figure = canvas(title, conditions(evidence, outcomes, "means over seeds"), PAGE, 1.1 + 0.17 * len(outcomes))
     causes, sizes = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
