@@ -14,7 +14,7 @@ from pcbbench.files import write_json
 from pcbbench.models.registry import find_model
 from pcbbench.pipeline.additions import Registrar
 from pcbbench.pipeline.estimate import Estimate, estimate, unfinished
-from pcbbench.pipeline.evidence import gather
+from pcbbench.pipeline.evidence import gather, gather_leakage
 from pcbbench.pipeline.execute import occupy, set_up
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.plan import Options, Plan
@@ -22,7 +22,6 @@ from pcbbench.pipeline.schedule import Schedule, carry_out
 from pcbbench.pipeline.slurm import Cluster, require_slurm
 from pcbbench.pipeline.status import Agenda
 from pcbbench.reporting.formats import as_text
-from pcbbench.reporting.leakage import build_leakage
 from pcbbench.reporting.sheet import build_sheet
 
 
@@ -80,8 +79,7 @@ def run_plan(
     evidence = {setting: gather(Experiment(workspace, setting)) for setting in dict(plan.tables)}
     typer.echo(as_text([build_sheet(table, evidence[setting]) for setting, table in plan.tables]), nl=False)
     for setting in plan.leakages:
-        arms = {arm: gather(Experiment(workspace, each)) for arm, each in setting.arms.items()}
-        typer.echo(build_leakage(arms).as_text(), nl=False)
+        typer.echo(gather_leakage(workspace, setting).as_text(), nl=False)
     for setting in (*evidence, *plan.leakages):
         say(f"CSV files and plots: {workspace.results.name}/{setting.folder}")
     if not succeeded:

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from pcbbench.papers.paper import Cumulative, Gain, Paper, Printed, Row, Table
+from pcbbench.papers.paper import Cumulative, Gain, Paper, Printed, Row, Score, Table
 
-SCORES = ("precision", "recall", "map50", "map50_95", "f1")
+SCORES = get_args(Score)
 FEWEST_REPEATED = 3  # scores; two models can share fewer by chance
 
 

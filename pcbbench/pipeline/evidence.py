@@ -11,8 +11,9 @@ from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.external import external_outcomes
 from pcbbench.pipeline.index import COUNTS, Index
 from pcbbench.reporting.evidence import Evidence, Outcome
+from pcbbench.reporting.leakage import Leakage, build_leakage
 from pcbbench.runs.costs import Counts, Measurement, measuring_code
-from pcbbench.runs.setting import Job
+from pcbbench.runs.setting import Job, Setting
 from pcbbench.workspace import Workspace
 
 
@@ -46,6 +47,10 @@ def gather(experiment: Experiment) -> Evidence:
         outcome.extra |= ticket.job.extra
         _add(outcome, experiment, ticket.job, ticket.run)
     return evidence
+
+
+def gather_leakage(workspace: Workspace, setting: Setting) -> Leakage:
+    return build_leakage({arm: gather(Experiment(workspace, each)) for arm, each in setting.arms.items()})
 
 
 def _add(outcome: Outcome, experiment: Experiment, job: Job, ticket_run: str) -> None:

@@ -13,12 +13,11 @@ from pcbbench.evaluation.coco import ground_truth
 from pcbbench.evaluation.scoring import score_run, stored_scores
 from pcbbench.files import digest, write_json
 from pcbbench.models.registry import find_model
-from pcbbench.pipeline.evidence import counted_code, gather, sized_models, stored_counts
+from pcbbench.pipeline.evidence import counted_code, gather, gather_leakage, sized_models, stored_counts
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import COUNTS, Index, Prepared, Ticket
 from pcbbench.pipeline.status import noting
 from pcbbench.progress import Progress
-from pcbbench.reporting.leakage import Leakage, build_leakage
 from pcbbench.reporting.output import save_csv, save_leakage, save_plot
 from pcbbench.reporting.sheet import build_sheet, csv_path
 from pcbbench.runs.costs import Counts, measuring_code
@@ -118,10 +117,8 @@ def measure_modules(workspace: Workspace) -> None:
         write_json(Index(workspace).file(*COUNTS), Counts(counted_code(), module_sizes(classes=6), models))
 
 
-def write_leakage(experiment: Experiment) -> Leakage:
-    arms = {arm: gather(Experiment(experiment.workspace, setting)) for arm, setting in experiment.setting.arms.items()}
-    save_leakage(leakage := build_leakage(arms), experiment.results)
-    return leakage
+def write_leakage(experiment: Experiment) -> None:
+    save_leakage(gather_leakage(experiment.workspace, experiment.setting), experiment.results)
 
 
 def write_tables(experiment: Experiment, numbers: Sequence[int], progress: Progress) -> None:
