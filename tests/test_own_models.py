@@ -13,6 +13,7 @@ from pcbbench.data.dataset import load_dataset
 from pcbbench.errors import PcbbenchError
 from pcbbench.fingerprint import own_files
 from pcbbench.models.registry import MODELS, OUR_MODELS, find_model
+from pcbbench.models.weights import starting_network
 from pcbbench.models.yolo import stock_graph
 from pcbbench.papers.paper import OWN_PAPERS, load_paper
 from pcbbench.pipeline.additions import Registrar
@@ -104,11 +105,11 @@ def test_a_yaml_starts_from_an_ultralytics_checkpoint_of_which_no_code_runs(regi
     torch.save({"model": theirs.half(), "ema": None, "train_args": Trap()}, "coco.pt")
     put(Path("mine.yaml"), json.dumps(theirs.yaml))
     for spec in ("mine.yaml@coco.pt", "yolov8n@coco.pt"):
-        graph = find_model(registrar.model(spec)).start(6).graph
+        graph = starting_network(find_model(registrar.model(spec)), 6).graph
         assert torch.equal(graph.model[4].cv1.conv.weight, theirs.model[4].cv1.conv.weight.float())
     assert not Path("sprung").exists() and {"mine-coco", "yolov8n-coco"} <= MODELS.keys()
     with pytest.raises(PcbbenchError, match="of another model"):
-        find_model(registrar.model("yolov8s@coco.pt")).start(6)
+        starting_network(find_model(registrar.model("yolov8s@coco.pt")), 6)
 
 
 def test_a_table_of_her_own_shares_the_baselines_runs(registrar):

@@ -8,6 +8,7 @@ from pcbbench.inference.size import model_size
 from pcbbench.models.detector import Batch, as_input
 from pcbbench.models.model import Model
 from pcbbench.models.own import blamed_on
+from pcbbench.models.weights import starting_network
 from pcbbench.training.detect import deployed, place
 
 CLASSES = 6
@@ -17,7 +18,7 @@ CPU = torch.device("cpu")
 
 def check_model(model: Model) -> float:
     """Its GFLOPs."""
-    file, network = model.origin, place(model.start(CLASSES), CPU)
+    file, network = model.origin, place(starting_network(model, CLASSES), CPU)
     for height, width in SHAPES:
         images = as_input(torch.randint(256, (2, height, width, 3), dtype=torch.uint8))
         for targets in (torch.tensor([[0, 1, 10, 12, 40, 44.0]]), torch.zeros(0, 6)):

@@ -46,16 +46,6 @@ class Model:
         file = {"file": self.file} if self.file else {}
         return importlib.import_module(self.module).build(classes, **self.options, **file)
 
-    def start(self, classes: int) -> "Detector":
-        """As training begins."""
-        model = self.build(classes)
-        if self.weights:
-            from pcbbench.models.weights import start_from
-
-            start_from(model, self.weights)
-            model.is_pretrained = True
-        return model
-
     def fingerprint(self) -> str:
         return digest(self.options, fingerprint(self.module, MODEL_CODE), *self._own_hashes)
 

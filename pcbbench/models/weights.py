@@ -9,6 +9,7 @@ from torch import Tensor
 
 from pcbbench.errors import PcbbenchError
 from pcbbench.models.detector import Detector
+from pcbbench.models.model import Model
 
 WRAPPERS = ("ema", "model", "state_dict")  # the keys under which trainers keep their weights
 LEAST_SHARE = 0.25  # of a model's tensors that a file must have
@@ -26,7 +27,16 @@ class Inert:
         self.state = state
 
 
-def start_from(model: Detector, path: Path) -> None:
+def starting_network(entry: Model, classes: int) -> Detector:
+    """As training begins."""
+    model = entry.build(classes)
+    if entry.weights:
+        _start_from(model, entry.weights)
+        model.is_pretrained = True
+    return model
+
+
+def _start_from(model: Detector, path: Path) -> None:
     """Take the tensors whose names and shapes fit. The others, such as another number of classes, stay as they are."""
     theirs, ours = read_tensors(path), model.state_dict()
     named = {name: theirs.get(name, theirs.get(name.removeprefix("graph."))) for name in ours}

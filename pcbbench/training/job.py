@@ -3,6 +3,7 @@
 import platform
 import shutil
 import subprocess
+from functools import partial
 from importlib.metadata import version
 
 import cv2
@@ -13,6 +14,7 @@ from pcbbench.data.prepared import Pixels, Split
 from pcbbench.files import sha256, write_json
 from pcbbench.fingerprint import PACKAGE
 from pcbbench.models.registry import find_model
+from pcbbench.models.weights import starting_network
 from pcbbench.progress import Progress
 from pcbbench.runs.run import Record, Run
 from pcbbench.runs.store import RunFolder
@@ -26,7 +28,8 @@ LIBRARIES = ("pcbbench", "torch", "torchvision", "ultralytics", "timm", "numpy",
 def train(
     run: Run, folder: RunFolder, split: Split, coverage: str, pixels: Pixels, device: torch.device, progress: Progress
 ) -> None:
-    model, tally = fit(run, find_model(run.model).start, split, pixels, folder.checkpoint, device, progress)
+    build = partial(starting_network, find_model(run.model))
+    model, tally = fit(run, build, split, pixels, folder.checkpoint, device, progress)
     save_tensors({name: tensor.cpu() for name, tensor in model.state_dict().items()}, folder.weights)
     write_json(folder.history, tally.history)
     for part, detections in predictions(model, split, pixels, device, progress).items():
