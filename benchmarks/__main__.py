@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import commands, predicting, resources, steps, template, training
+from benchmarks import accuracy, commands, crops, finished, predicting, resources, steps, template, training
 from pcbbench.errors import choose
 from pcbbench.workspace import Workspace
 
-MODULES = (commands, predicting, resources, steps, template, training)
+MODULES = (commands, crops, finished, predicting, resources, steps, template, training, accuracy)
 BENCHMARKS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 
 

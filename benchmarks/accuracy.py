@@ -1,0 +1,45 @@
+"""Training time until YOLOv10n's NMS-free head reaches mAP50 90 on DeepPCB's validation images, from scratch."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.peer_training import peer_epochs
+from pcbbench.data.prepared import prepare
+from pcbbench.models.registry import find_model
+from pcbbench.pipeline.experiment import Experiment
+from pcbbench.runs.setting import Job, Setting
+from pcbbench.training.device import find_device
+from pcbbench.training.fit import fit
+from pcbbench.workspace import Workspace
+
+MODEL, GOAL = "yolov10n", 0.9
+AIM = 10  # the peer's schedule is fitted to this many times our time, so that its learning rate has fallen by then
+# A short run gains from many updates on plain images, and the peer's defaults are for long ones.
+PEER_RECIPE = {"batch": 8, "nbs": 8, "warmup_epochs": 1, "mosaic": 0, "scale": 0.1, "flipud": 0.5, "nms": False}
+
+
+def run(workspace: Workspace, rounds: int) -> Iterator[str]:
+    device = find_device("auto")
+    for budget in count(1, 0.5):
+        experiment = Experiment(workspace, Setting("quick", budget, "deeppcb", "published", "aeb"))
+        split = prepare(workspace, experiment.dataset, experiment.spec)
+        with TemporaryDirectory() as folder:
+            definition, checkpoint = experiment.run(Job(experiment.setting, MODEL, 0)), Path(folder, "checkpoint.pt")
+            _, tally = fit(definition, find_model(MODEL).build, split, experiment.pixels, checkpoint, device)
+        yield f"pcbbench, budget {budget:g}: mAP50 {100 * tally.best['val_map50']:.1f} in {tally.seconds:.0f} s"
+        if tally.best["val_map50"] >= GOAL:
+            break
+    settings = {"device": str(device), **PEER_RECIPE}
+    # A GPU's first epoch is mostly starting up.
+    *_, trial = peer_epochs(experiment, split, epochs=1 + (device.type == "cuda"), val=False, **settings)
+    quickest, planned = trial["seconds"], round(AIM * tally.seconds / trial["seconds"] + 0.5)
+    for number, epoch in enumerate(peer_epochs(experiment, split, epochs=planned, val=True, **settings), 1):
+        quickest = min(quickest, epoch["seconds"])
+        yield (
+            f"yolo train, epoch {number} of {planned}: mAP50 {100 * epoch['map50']:.1f}; at its quickest epoch's pace, "
+            f"without validation, {number * quickest:.0f} s, {number * quickest / tally.seconds:.1f}x"
+        )
+        if epoch["map50"] >= GOAL:
+            break
