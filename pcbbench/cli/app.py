@@ -1,5 +1,7 @@
 """The `pcbbench` command. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -146,6 +148,7 @@ def export_run(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting the libraries' objects at exit is a sixth of a short command
     try:
         sys.exit(app(standalone_mode=False))
     except (PcbbenchError, OSError) as error:

@@ -1,8 +1,10 @@
 """Who trains a plan's runs: DVC itself, processes side by side, or Slurm. DVC always has the last word."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pcbbench.pipeline.estimate import unfinished
+from pcbbench.pipeline.evidence import gather
 from pcbbench.pipeline.execute import repro, salvage
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.parallel import train_side_by_side
@@ -10,12 +12,13 @@ from pcbbench.pipeline.plan import Plan
 from pcbbench.pipeline.slurm import Cluster, Task, run_tasks
 from pcbbench.pipeline.stages import is_timed
 from pcbbench.progress import Progress
+from pcbbench.runs.setting import Setting
 from pcbbench.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Schedule:
-    device: str = "auto"  # for timing, and for all that DVC runs
+    device: str = "auto"  # as it was asked for: for timing, and for all that DVC runs
     devices: tuple[str, ...] = ("auto",)
     jobs: int = 1
     cluster: Cluster | None = None
@@ -43,14 +46,15 @@ def _train_beside_dvc(workspace: Workspace, plan: Plan, schedule: Schedule, prog
             experiments[job.setting].run(job).id: Task(workspace, schedule.device, cluster.cpus, job) for job in jobs
         }
         run_tasks(workspace, tasks, cluster, progress)
-        if untimed := [
-            each for each in plan.settings if not (each.is_leakage or is_timed(experiments[each], schedule.device))
-        ]:
-            run_tasks(
-                workspace, {"timing": Task(workspace, schedule.device, cluster.cpus, None, untimed)}, cluster, progress
-            )
-        if not all(is_timed(experiments[setting], schedule.device) for setting in untimed):
-            return False
+        if untimed := _untimed(experiments.values(), schedule.device):
+            timing = Task(workspace, schedule.device, cluster.cpus, None, untimed)
+            run_tasks(workspace, {"timing": timing}, cluster, progress)
+            if _untimed(experiments.values(), schedule.device):
+                return False
     elif jobs:
         train_side_by_side(workspace, jobs, schedule.devices, schedule.jobs)
     return not unfinished(workspace, plan)
+
+
+def _untimed(experiments: Iterable[Experiment], device: str) -> list[Setting]:
+    return [each.setting for each in experiments if not (each.setting.is_leakage or is_timed(gather(each), device))]

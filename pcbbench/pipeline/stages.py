@@ -18,6 +18,7 @@ from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import COUNTS, Index, Prepared, Ticket
 from pcbbench.pipeline.status import noting
 from pcbbench.progress import Progress
+from pcbbench.reporting.evidence import Evidence
 from pcbbench.reporting.output import save_csv, save_leakage, save_plot
 from pcbbench.reporting.sheet import build_sheet, csv_path
 from pcbbench.runs.costs import Counts, measuring_code
@@ -83,17 +84,17 @@ def evaluate_job(workspace: Workspace, job: Job) -> None:
     refresh_csvs(experiment, job)
 
 
-def is_timed(experiment: Experiment, device: str) -> bool:
-    evidence = gather(experiment)
+def is_timed(evidence: Evidence, device: str) -> bool:
     is_fit = evidence.measurement and evidence.measurement.device == device
     return all(is_fit and evidence.cost(model) for model, outcome in evidence.outcomes.items() if outcome.folders)
 
 
 def measure(experiment: Experiment, device: str, progress: Progress) -> None:
     """Time all of the setting's finished models together, those of earlier plans too."""
-    outcomes = gather(experiment).outcomes.values()
+    evidence = gather(experiment)
+    outcomes = evidence.outcomes.values()
     folders = {outcome.folders[0].path.name: outcome.folders[0] for outcome in outcomes if outcome.folders}
-    if not is_timed(experiment, device):
+    if not is_timed(evidence, device):
         from pcbbench.inference.measure import measure_runs
 
         image = max(experiment.dataset.images, key=lambda image: image.width * image.height)
