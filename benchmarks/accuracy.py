@@ -1,5 +1,6 @@
 """Training time until YOLOv10n's NMS-free head reaches mAP50 90 on DeepPCB's validation images, from scratch."""
 
+import math
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -16,13 +17,14 @@ from pcbbench.workspace import Workspace
 
 MODEL, GOAL = "yolov10n", 0.9
 AIM = 10  # the peer's schedule is fitted to this many times our time, so that its learning rate has fallen by then
+TRIAL_SHARE = 0.08  # of the images, to find how many epochs that is
 # A short run gains from many updates on plain images, and the peer's defaults are for long ones.
 PEER_RECIPE = {"batch": 8, "nbs": 8, "warmup_epochs": 1, "mosaic": 0, "scale": 0.1, "flipud": 0.5, "nms": False}
 
 
 def run(workspace: Workspace, rounds: int) -> Iterator[str]:
     device = find_device("auto")
-    for budget in count(1, 0.5):
+    for budget in count(1, 0.25):
         experiment = Experiment(workspace, Setting("quick", budget, "deeppcb", "published", "aeb"))
         split = prepare(workspace, experiment.dataset, experiment.spec)
         with TemporaryDirectory() as folder:
@@ -32,9 +34,8 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
         if tally.best["val_map50"] >= GOAL:
             break
     settings = {"device": str(device), **PEER_RECIPE}
-    # A GPU's first epoch is mostly starting up.
-    *_, trial = peer_epochs(experiment, split, epochs=1 + (device.type == "cuda"), val=False, **settings)
-    quickest, planned = trial["seconds"], round(AIM * tally.seconds / trial["seconds"] + 0.5)
+    _, trial = peer_epochs(experiment, split, epochs=2, fraction=TRIAL_SHARE, val=False, **settings)
+    quickest, planned = math.inf, math.ceil(AIM * tally.seconds * TRIAL_SHARE / trial["seconds"])
     for number, epoch in enumerate(peer_epochs(experiment, split, epochs=planned, val=True, **settings), 1):
         quickest = min(quickest, epoch["seconds"])
         yield (

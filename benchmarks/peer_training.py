@@ -1,18 +1,20 @@
 """`yolo train` on one of our splits."""
 
 import json
+import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
 
-from benchmarks.timing import PEER, output_of
+from benchmarks.timing import PEER
 from pcbbench.data.prepared import Split
 from pcbbench.data.splits import Sample
 from pcbbench.pipeline.experiment import Experiment
 
 
-def peer_epochs(experiment: Experiment, split: Split, **settings: object) -> list[dict[str, float]]:
+def peer_epochs(experiment: Experiment, split: Split, **settings: object) -> Iterator[dict[str, float]]:
     """Each epoch of the paper's baseline, as `peer.train` reports it."""
     dataset = experiment.dataset
     files = {image.name: experiment.workspace.dataset(dataset.name) / image.file for image in dataset.images}
@@ -25,8 +27,15 @@ def peer_epochs(experiment: Experiment, split: Split, **settings: object) -> lis
                 (folder / f"{sample.name}.txt").write_text(_labels(sample))
         data = Path(temporary, "data.yaml")
         data.write_text(yaml.safe_dump({part: str(at) for part, at in folders.items()} | {"names": [*dataset.classes]}))
-        output = output_of(*PEER, "train", experiment.paper.baseline, data, json.dumps(settings))
-    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+        command = [*PEER, "train", experiment.paper.baseline, data, json.dumps(settings)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as peer:
+            try:
+                yield from (json.loads(line) for line in peer.stdout if line.startswith("{"))
+            except GeneratorExit:
+                peer.kill()
+                raise
+        if peer.returncode:
+            raise subprocess.CalledProcessError(peer.returncode, command)
 
 
 def _labels(sample: Sample) -> str:

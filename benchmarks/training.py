@@ -53,6 +53,7 @@ def _ours(experiment: Experiment, split: Split, device: torch.device) -> float:
     return epoch_ends[1] - epoch_ends[0]
 
 
-def _theirs(experiment: Experiment, split: Split, device: torch.device, **more: object) -> float:
+def _theirs(experiment: Experiment, split: Split, device: torch.device) -> float:
     recipe = {"epochs": 2, "batch": experiment.paper.epoch_recipe().batch, "optimizer": "SGD", "close_mosaic": 0}
-    return peer_epochs(experiment, split, device=str(device), val=False, **recipe, **more)[1]["seconds"]
+    _, second = peer_epochs(experiment, split, device=str(device), val=False, **recipe)
+    return second["seconds"]
