@@ -19,7 +19,10 @@ MODEL, GOAL = "yolov10n", 0.9
 AIM = 10  # the peer's schedule is fitted to this many times our time, so that its learning rate has fallen by then
 TRIAL_SHARE = 0.08  # of the images, to find how many epochs that is
 # A short run gains from many updates on plain images, and the peer's defaults are for long ones.
-PEER_RECIPE = {"batch": 8, "nbs": 8, "warmup_epochs": 1, "mosaic": 0, "scale": 0.1, "flipud": 0.5, "nms": False}
+PEER_RECIPE = {
+    **{"batch": 4, "nbs": 4, "optimizer": "AdamW", "lr0": 0.002, "momentum": 0.9},
+    **{"warmup_epochs": 0.5, "warmup_bias_lr": 0, "mosaic": 0, "scale": 0.1, "flipud": 0.5, "nms": False},
+}
 
 
 def run(workspace: Workspace, rounds: int) -> Iterator[str]:
