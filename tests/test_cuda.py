@@ -1,5 +1,7 @@
 """What only a GPU can show."""
 
+import gc
+
 import pytest
 import torch
 from msgspec.structs import replace
@@ -23,6 +25,7 @@ def train(small_split, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "MOST_WORKERS", 1)
 
     def run(name, recipe, **options):
+        gc.collect()  # an earlier run's recordings must not be freed while this one records
         split, pixels = small_split
         definition, device = Run(name, split.id, recipe, 0, ""), find_device("cuda")
         return fit.fit(definition, find_model(name).build, split, pixels, tmp_path / "checkpoint.pt", device, **options)

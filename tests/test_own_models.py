@@ -68,6 +68,11 @@ def test_a_mistake_is_named_before_training(registrar, fault, named):
         registrar.check(registrar.model("net.py:build"))
 
 
+def test_a_users_layers_are_never_recorded_on_a_gpu(registrar):
+    put(Path("net.py"), FAULTY.format(**SOUND | {"result": "stock('yolov8n', classes)"}))
+    assert not find_model(registrar.model("net.py")).build(6).replayable
+
+
 def test_a_sound_detector_passes_and_is_counted(registrar):
     put(Path("net.py"), FAULTY.format(**SOUND))
     registrar.check(registrar.model("net.py"))

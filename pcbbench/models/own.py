@@ -25,6 +25,7 @@ def build(classes: int, file: Path, function: str) -> Detector:
             f"{file}: {function}() returned {type(model).__name__}; it must return a pcbbench.api.Detector, "
             "with the methods forward, loss and predict"
         )
+    model.replayable = False  # a user's layers may wait for the GPU, which cannot be recorded
     return model
 
 
