@@ -10,7 +10,7 @@ from pcbbench.data.splits import Sample
 from pcbbench.evaluation.coco import match
 from pcbbench.evaluation.intervals import OVERALL, Resampled, estimate, resample
 from pcbbench.inference.trained import load_trained
-from pcbbench.papers.paper import FILES
+from pcbbench.papers.paper import PUBLISHED
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import Index
 from pcbbench.runs.recipe import CropRecipe, Phase
@@ -30,7 +30,7 @@ class Crops(Pixels):
         super().__init__(experiment.workspace, experiment.spec.sizing)
         recipe = CropRecipe((Phase(SIDE, PER_IMAGE, 1),), upright_share=1)
         self.drawn: dict[Sample, np.ndarray] = {}
-        for seed, sample in enumerate(experiment.split.parts["val"]):
+        for seed, sample in enumerate(sample for sample in experiment.split.parts["val"] if sample.boxes):
             regime = CropRegime(recipe, [sample], experiment.pixels, seed)
             for slot in range(PER_IMAGE):
                 pixels, rows = regime.example(0, slot)
@@ -43,11 +43,13 @@ class Crops(Pixels):
 
 def run(workspace: Workspace, rounds: int) -> Iterator[str]:
     for setting in Index(workspace).settings():
-        if setting.profile == "quick" and setting.paper in FILES and not setting.is_leakage:
+        if setting.profile == "quick" and setting.paper in PUBLISHED and not setting.is_leakage:
             experiment = Experiment(workspace, setting)
             pair = [Job(setting, model, 0) for model in (experiment.paper.proposed, experiment.paper.baseline)]
-            if all(experiment.folder(job).weights.exists() for job in pair):
-                yield f"{setting.folder}, {pair[0].model} minus {pair[1].model} in mAP50: {_gaps(experiment, pair)}"
+            gaps = (
+                _gaps(experiment, pair) if all(experiment.folder(job).weights.exists() for job in pair) else "not run"
+            )
+            yield f"{setting.folder}, {pair[0].model} minus {pair[1].model} in mAP50: {gaps}"
 
 
 def _gaps(experiment: Experiment, pair: list[Job]) -> str:

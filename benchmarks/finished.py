@@ -36,7 +36,7 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
         stages.fetch_dataset(workspace, setting.dataset, silent)
         stages.prepare_jobs(Experiment(workspace, setting), plan.jobs, silent)
         for job in plan.jobs:
-            stages.train_job(workspace, job, "auto", silent)  # here, to load torch once and not 150 times
+            stages.train_job(workspace, job, "cpu", silent)  # here, to load torch once and not 150 times
         call = partial(output_of, PCBBENCH, "run-all", *options, folder=workspace.root)
         call()
         yield summary(

@@ -68,7 +68,8 @@ def train(name: str, data: str, settings: str) -> None:
     else:
         model.add_callback("on_train_epoch_end", lambda _: report(None))
     fastest = {"cache": "ram", "plots": False, "save": False, "deterministic": False}
-    model.train(data=data, project=Path(data).parent, amp=options["device"] != "cpu" and "bf16", **fastest, **options)
+    amp = options["device"] != "cpu" and torch.cuda.is_bf16_supported(including_emulation=False) and "bf16"  # as ours
+    model.train(data=data, project=Path(data).parent, amp=amp, **fastest, **options)
 
 
 if __name__ == "__main__":
