@@ -1,8 +1,8 @@
 """Training time until YOLOv10n's NMS-free head reaches mAP50 90 on DeepPCB's validation images, from scratch."""
 
+import gc
 import math
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +16,8 @@ from pcbbench.training.fit import fit
 from pcbbench.workspace import Workspace
 
 MODEL, GOAL = "yolov10n", 0.9
-AIM = 10  # the peer's schedule is fitted to this many times our time, so that its learning rate has fallen by then
+BUDGETS = (1, 1.25, 1.5, 2, 3, 4)
+AIM = 10  # the peer gets one schedule, of about this many times our time; a shorter one might get there sooner
 TRIAL_SHARE = 0.08  # of the images, to find how many epochs that is
 # A short run gains from many updates on plain images, and the peer's defaults are for long ones.
 PEER_RECIPE = {
@@ -27,7 +28,7 @@ PEER_RECIPE = {
 
 def run(workspace: Workspace, rounds: int) -> Iterator[str]:
     device = find_device("auto")
-    for budget in count(1, 0.25):
+    for budget in BUDGETS:
         experiment = Experiment(workspace, Setting("quick", budget, "deeppcb", "published", "aeb"))
         split = prepare(workspace, experiment.dataset, experiment.spec)
         with TemporaryDirectory() as folder:
@@ -36,6 +37,9 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
         yield f"pcbbench, budget {budget:g}: mAP50 {100 * tally.best['val_map50']:.1f} in {tally.seconds:.0f} s"
         if tally.best["val_map50"] >= GOAL:
             break
+        gc.collect()  # on a GPU, this run's recordings must not be freed while the next one records
+    else:
+        return
     settings = {"device": str(device), **PEER_RECIPE}
     _, trial = peer_epochs(experiment, split, epochs=2, fraction=TRIAL_SHARE, val=False, **settings)
     quickest, planned = math.inf, math.ceil(AIM * tally.seconds * TRIAL_SHARE / trial["seconds"])
@@ -46,4 +50,5 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
             f"without validation, {number * quickest:.0f} s, {number * quickest / tally.seconds:.1f}x"
         )
         if epoch["map50"] >= GOAL:
-            break
+            return
+    yield "yolo train has not reached the goal, so the ratio is higher"

@@ -46,9 +46,8 @@ def run(workspace: Workspace, rounds: int) -> Iterator[str]:
         if setting.profile == "quick" and setting.paper in PUBLISHED and not setting.is_leakage:
             experiment = Experiment(workspace, setting)
             pair = [Job(setting, model, 0) for model in (experiment.paper.proposed, experiment.paper.baseline)]
-            gaps = (
-                _gaps(experiment, pair) if all(experiment.folder(job).weights.exists() for job in pair) else "not run"
-            )
+            is_trained = all(experiment.folder(job).weights.exists() for job in pair)
+            gaps = _gaps(experiment, pair) if is_trained else "not run"
             yield f"{setting.folder}, {pair[0].model} minus {pair[1].model} in mAP50: {gaps}"
 
 
