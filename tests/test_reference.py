@@ -2,9 +2,17 @@
 
 import re
 
+import pytest
+
 from pcbbench.files import read_json
-from pcbbench.pipeline.reference import REFERENCE
+from pcbbench.pipeline.evidence import gather
+from pcbbench.pipeline.experiment import Experiment
+from pcbbench.pipeline.index import Index
+from pcbbench.pipeline.pages import MARKED, PAGES, with_reference_tables
+from pcbbench.pipeline.publish import publish
+from pcbbench.pipeline.reference import REFERENCE, reference_evidence, snapshots
 from pcbbench.runs.run import Record
+from pcbbench.workspace import Workspace
 
 
 def test_they_verify_without_torch_and_show_in_an_empty_folder(shell, tmp_path):
@@ -21,3 +29,25 @@ def test_they_name_their_commit_and_hardware_and_stay_small():
     files = [path for path in REFERENCE.rglob("*") if path.is_file()]
     assert {path.suffix for path in files} <= {".json", ".npz", ".csv", ".png"}
     assert sum(path.stat().st_size for path in files) < 15e6
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_the_manuals_tables_are_theirs(path):
+    page = path.read_text("utf-8")
+    emptied, tables = MARKED.subn(r"\1\4", page)
+    assert tables and with_reference_tables(emptied) == page, "run `pcbbench stage publish`"
+
+
+def test_publishing_more_keeps_the_earlier_runs_and_their_costs(demo, tmp_path):
+    workspace = Workspace(demo[0])
+    [setting] = Index(workspace).settings()
+    first, later = (gather(Experiment(workspace, setting)) for _ in range(2))
+    del first.outcomes["yolo-aeb"], later.outcomes["yolov10n"]
+    later.measurement = None
+    for evidence in (first, later):
+        publish(tmp_path, evidence)
+    published = reference_evidence(tmp_path, snapshots(tmp_path)[setting])
+    assert published.outcome("yolov10n").evaluations == first.outcome("yolov10n").evaluations
+    assert published.outcome("yolo-aeb").evaluations == later.outcome("yolo-aeb").evaluations
+    assert published.cost("yolov10n") == first.cost("yolov10n") is not None
+    assert not list(tmp_path.rglob("*.pt"))

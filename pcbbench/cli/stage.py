@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pcbbench.cli.terminal import current_workspace, show_progress
+from pcbbench.errors import PcbbenchError
 
 if TYPE_CHECKING:
     from pcbbench.pipeline.experiment import Experiment
@@ -81,11 +82,15 @@ def figures(setting: SettingFields) -> None:
 
 @app.command()
 def publish() -> None:
-    """Add the workspace's results on real data to the reference results of this clone."""
+    """Add the workspace's results on real data to the reference results of this clone, and to its manual."""
+    from pcbbench.pipeline.pages import PAGES, refresh_pages
     from pcbbench.pipeline.publish import publish_workspace
 
+    if not all(page.exists() for page in PAGES):
+        raise PcbbenchError("only a clone's reference results can be added to")
     with show_progress() as progress:
         publish_workspace(current_workspace(), progress)
+    refresh_pages()
 
 
 def _stages() -> ModuleType:

@@ -58,9 +58,11 @@ def publish(root: Path, evidence: Evidence) -> None:
             shutil.copyfile(path, target / path.name)
     runs = {model: [folder.path.name for folder in outcome.folders] for model, outcome in outcomes.items()}
     extras = [model for model, outcome in outcomes.items() if outcome.extra]
+    measurement, counts = evidence.measurement, evidence.counts
     if earlier and earlier.facts == evidence.facts:
         runs, extras = earlier.runs | runs, sorted({*earlier.extras, *extras})
-    snapshot = Snapshot(
-        evidence.setting, evidence.caveat, evidence.facts, runs, extras, evidence.measurement, evidence.counts
-    )
+        counts = counts or earlier.counts
+        # Speeds compare only within one measurement, so the one with more models stands whole.
+        measurement = max(measurement, earlier.measurement, key=lambda each: len(each.costs) if each else 0)
+    snapshot = Snapshot(evidence.setting, evidence.caveat, evidence.facts, runs, extras, measurement, counts)
     write_json(root / "settings" / f"{evidence.setting.key}.json", snapshot)
