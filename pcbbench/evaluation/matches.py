@@ -1,7 +1,9 @@
 """Which detections hit a defect. Every score follows from this, without images, labels or torch."""
 
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZIP_BZIP2, ZipFile, ZipInfo
 
 import numpy as np
 
@@ -31,15 +33,18 @@ class Matches:
     size: np.ndarray  # (detections,) index into SIZES: of the defect that it hit at IoU 0.5, or else its own
 
     def save(self, path: Path) -> None:
-        with replacing(path) as temporary:
-            np.savez_compressed(temporary, **vars(self))
+        """As NumPy's own archive, but a third smaller than its deflating makes it."""
+        with replacing(path) as temporary, ZipFile(temporary, "w") as archive:
+            for name, array in vars(self).items():
+                np.save(content := BytesIO(), array)
+                archive.writestr(ZipInfo(f"{name}.npy"), content.getvalue(), ZIP_BZIP2)  # dated 1980, so it repeats
 
     @classmethod
     def load(cls, path: Path) -> "Matches":
         try:
             with np.load(path) as arrays:
                 return cls(**arrays)
-        except Exception as error:  # zip, zlib and numpy each raise their own
+        except Exception as error:  # zip, bz2 and numpy each raise their own
             raise PcbbenchError(f"{path} cannot be read ({error}); `pcbbench run-all` scores the run again") from error
 
     @property
