@@ -7,7 +7,7 @@ from ultralytics.utils.loss import E2EDetectLoss, v8DetectionLoss
 
 from pcbbench.models.detector import Batch
 from pcbbench.models.registry import find_model
-from pcbbench.models.rtdetr import ultralytics_labels
+from pcbbench.models.yolo26 import ultralytics_labels
 
 
 def crowded_batch(count, seed):

@@ -12,7 +12,7 @@ from ultralytics.utils.loss import E2EDetectLoss
 from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.detector import Batch, as_input
 from pcbbench.models.registry import find_model
-from pcbbench.models.rtdetr import ultralytics_labels
+from pcbbench.models.yolo26 import ultralytics_labels
 from pcbbench.papers.paper import load_paper
 from pcbbench.training.detect import place
 from pcbbench.training.epochs import EpochRegime

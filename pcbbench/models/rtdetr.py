@@ -3,35 +3,31 @@
 from typing import Any, Self
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from ultralytics.models.utils.loss import RTDETRDetectionLoss
 from ultralytics.nn.tasks import RTDETRDetectionModel
 from ultralytics.utils.ops import xywh2xyxy, xyxy2xywh
 
+from pcbbench.models.blocks.sheet import OnSheets, places, sheet_size
 from pcbbench.models.detector import LOWEST_SCORE, Batch, Detector
 from pcbbench.models.folding import fold_norms
 
 TERMS = {"box": "loss_bbox", "class": "loss_class", "giou": "loss_giou"}  # ours, and how the library's names begin
-
-
-class InFp32(nn.Module):
-    def forward(self, x: Tensor) -> Tensor:
-        return x.float()
+STRIDES = (8, 16, 32)
 
 
 class RTDETR(Detector):
-    """It has 300 queries, or one for each cell of an image that has fewer cells."""
+    """Its backbone and encoder see each image alone, and its decoder sees them laid on sheets."""
 
     def __init__(self, graph: RTDETRDetectionModel) -> None:
         super().__init__()
         self.graph = graph
         self.criterion = RTDETRDetectionLoss(nc=graph.model[-1].nc, use_vfl=True)
-        # Anchors, and so all boxes, take these outputs' dtype. In bf16 they would step by 1/256 of the image.
-        for projection in graph.model[-1].input_proj:
-            projection.append(InFp32())
+        for projection, stride in zip(graph.model[-1].input_proj, STRIDES, strict=True):
+            projection.append(OnSheets(stride))
 
     def forward(self, images: Tensor) -> Tensor:
-        """(batch, queries, 6): centre and size as shares of the image, score, class."""
+        """(batch, queries, 6): centre and size as shares of the sheet, score, class."""
         return self.graph(images)[0]
 
     def loss(self, batch: Batch) -> dict[str, Tensor]:
@@ -53,7 +49,7 @@ class RTDETR(Detector):
         }
 
     def predict(self, images: Tensor) -> list[Tensor]:
-        height, width = images.shape[2:]
+        height, width = sheet_size(*images.shape[2:])
         found = self(images)
         boxes = xywh2xyxy(found[..., :4]) * found.new_tensor([width, height, width, height])
         return [rows[rows[:, 4] > LOWEST_SCORE] for rows in torch.cat([boxes, found[..., 4:]], dim=2)]
@@ -68,17 +64,15 @@ def build(classes: int, config: str = "rtdetr-l") -> RTDETR:
     return RTDETR(RTDETRDetectionModel(f"{config}.yaml", nc=classes, verbose=False))
 
 
-def ultralytics_labels(batch: Batch) -> dict[str, Tensor]:
-    height, width = batch.images.shape[2:]
-    boxes = xyxy2xywh(batch.targets[:, 2:])
-    boxes[:, 0::2] /= width
-    boxes[:, 1::2] /= height
-    return {"batch_idx": batch.targets[:, 0], "cls": batch.targets[:, 1], "bboxes": boxes}
-
-
 def _labels(batch: Batch) -> dict[str, Any]:
-    """The library's loss takes boxes grouped by image, and the size of each group."""
-    labels = ultralytics_labels(Batch(batch.images, batch.targets[batch.targets[:, 0].argsort(stable=True)]))
-    owners = labels["batch_idx"].long()
-    counts = owners.bincount(minlength=len(batch.images)).tolist()
-    return {"batch_idx": owners, "cls": labels["cls"].long(), "bboxes": labels["bboxes"], "gt_groups": counts}
+    """The library's loss takes boxes grouped by sheet, and the size of each group."""
+    count, _, height, width = batch.images.shape
+    sheet, top, left = batch.targets.new_tensor(places(count, height, width)).T
+    targets = batch.targets[batch.targets[:, 0].argsort(stable=True)]
+    image = targets[:, 0].long()
+    corners = targets[:, 2:] + torch.stack([left, top, left, top], dim=1)[image]
+    sheet_height, sheet_width = sheet_size(height, width)
+    boxes = xyxy2xywh(corners) / corners.new_tensor([sheet_width, sheet_height] * 2)
+    owners = sheet[image].long()
+    counts = owners.bincount(minlength=int(sheet.max()) + 1).tolist()
+    return {"batch_idx": owners, "cls": targets[:, 1].long(), "bboxes": boxes, "gt_groups": counts}

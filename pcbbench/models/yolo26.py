@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from ultralytics.cfg import DEFAULT_CFG
 from ultralytics.utils.loss import E2ELoss
+from ultralytics.utils.ops import xyxy2xywh
 
 from pcbbench.models.detector import Batch
-from pcbbench.models.rtdetr import ultralytics_labels
 from pcbbench.models.yolo import Yolo, stock_graph
 
 HEAD_WEIGHTS = {"one2many": 0.45, "one2one": 0.55}  # the means of those that the library shifts from epoch to epoch
@@ -35,6 +35,14 @@ class Yolo26(Yolo):
 
     def expect_small_boxes(self) -> None:
         """It does already."""
+
+
+def ultralytics_labels(batch: Batch) -> dict[str, Tensor]:
+    height, width = batch.images.shape[2:]
+    boxes = xyxy2xywh(batch.targets[:, 2:])
+    boxes[:, 0::2] /= width
+    boxes[:, 1::2] /= height
+    return {"batch_idx": batch.targets[:, 0], "cls": batch.targets[:, 1], "bboxes": boxes}
 
 
 def build(classes: int, scale: str = "n") -> Yolo26:

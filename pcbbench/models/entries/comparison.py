@@ -119,8 +119,8 @@ MODELS = (
         105.4,
         choices=(
             "The YOLO-AEB paper gives no scale: this is RT-DETR-L, the smallest that ultralytics ships.",
-            "A crop with fewer than 300 cells has one query for each cell.",
-            "Its boxes are shares of the image, so a defect looks larger to it in a crop than in the whole image.",
+            "Its boxes are shares of the image, so a smaller image's features are padded to 640 px for the decoder.",
+            "In training, those of several crops share such a sheet, and its 300 queries.",
         ),
     ),
 )
