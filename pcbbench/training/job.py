@@ -66,5 +66,7 @@ def source_commit() -> str:
 
 def describe_hardware(device: torch.device) -> str:
     threads = torch.get_num_threads()
-    processor = f"{CPUInfo.name()}, {threads} thread{'s' * (threads > 1)}"
+    # Virtual machines give one name to several generations, which round differently.
+    instructions = "AMX" if torch.cpu._is_amx_tile_supported() else torch.backends.cpu.get_cpu_capability()
+    processor = f"{CPUInfo.name()} ({instructions}), {threads} thread{'s' * (threads > 1)}"
     return f"{torch.cuda.get_device_name(device)}; {processor}" if device.type == "cuda" else processor
