@@ -19,8 +19,9 @@ class Profile:
     timing_rounds: int = 20
 
 
-QUICK = CropRecipe((Phase(64, 48, 450), Phase(128, 16, 250), Phase(224, 8, 300), Phase(640, 2, 50)))
-DEMO = CropRecipe((Phase(64, 32, 160), Phase(224, 4, 60), Phase(320, 2, 20)))
+# A model that is normalised by batches of two leans on them, and fails without. So the last phases freeze BatchNorm.
+QUICK = CropRecipe((Phase(64, 48, 450), Phase(128, 16, 250), Phase(224, 8, 300), Phase(640, 2, 50, freezes_norms=True)))
+DEMO = CropRecipe((Phase(64, 32, 160), Phase(224, 4, 60), Phase(320, 2, 20, freezes_norms=True)))
 SMOKE = CropRecipe((Phase(64, 2, 2), Phase(96, 2, 2)), validations=1)
 
 # From the best evidence to the weakest.

@@ -8,6 +8,7 @@ class Phase(Struct, frozen=True):
     size: int  # side of the square crop, px; a multiple of 32
     batch: int
     steps: int
+    freezes_norms: bool = False  # for a last phase: BatchNorm keeps its statistics, and normalises with them
 
 
 class CropRecipe(Struct, frozen=True, tag="crops", forbid_unknown_fields=True):

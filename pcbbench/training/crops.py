@@ -26,7 +26,8 @@ class CropRegime(Regime):
         super().__init__(samples, pixels, seed)
         self.recipe = recipe
         self.defects = [(index, box) for index, sample in enumerate(samples) for box in range(len(sample.boxes))]
-        self.shapes = [(phase.batch, phase.size) for phase in recipe.phases for _ in range(phase.steps)]
+        self.phases = [phase for phase in recipe.phases for _ in range(phase.steps)]  # of each step
+        self.shapes = [(phase.batch, phase.size) for phase in self.phases]
         self.updates = set(range(len(self)))
         self.validations = {(len(self) * (n + 1) - 1) // recipe.validations for n in range(recipe.validations)}
         self.average = (0, 1)  # none: the learning rate falls to zero, which does the same
@@ -35,9 +36,13 @@ class CropRegime(Regime):
         if not model.is_pretrained:
             model.expect_small_boxes()
         # Stock statistics take hundreds of steps to forget their start, which would decide a short run's score.
-        for norm in model.modules():
-            if isinstance(norm, nn.BatchNorm2d):
-                norm.momentum = 1 / min(max(NORM_SHARE * len(self), NORM_STEPS[0]), NORM_STEPS[1])
+        for norm in _norms(model):
+            norm.momentum = 1 / min(max(NORM_SHARE * len(self), NORM_STEPS[0]), NORM_STEPS[1])
+
+    def prepare(self, model: Detector, step: int) -> None:
+        if self.phases[step].freezes_norms:
+            for norm in _norms(model):
+                norm.eval()
 
     def example(self, step: int, slot: int) -> Example:
         rng = random.Random(f"{self.seed} {step} {slot}")
@@ -75,6 +80,10 @@ class CropRegime(Regime):
         rise = (step + 1) / self.recipe.warmup_steps
         fall = (len(self) - step) / (len(self) * self.recipe.decay_share)
         return {"lr": self.recipe.lr * min(rise, 1, fall)}
+
+
+def _norms(model: Detector) -> list[nn.BatchNorm2d]:
+    return [module for module in model.modules() if isinstance(module, nn.BatchNorm2d)]
 
 
 def _place(start: float, end: float, size: int, length: int, rng: random.Random) -> int:

@@ -16,6 +16,7 @@ from pcbbench.errors import PcbbenchError
 from pcbbench.evaluation.metrics import Scores
 from pcbbench.models.detector import Batch, Detector, as_input
 from pcbbench.progress import Progress, silent
+from pcbbench.training.precision import mixed_precision
 from pcbbench.training.regime import Regime
 from pcbbench.training.replay import Replayed
 from pcbbench.training.state import State, Tally
@@ -49,6 +50,7 @@ class Trainer:
         started = saved - tally.seconds
         for step, batch in enumerate(self._batches(tally.step), tally.step):
             torch.manual_seed(regime.seed << 32 | step)
+            regime.prepare(model, step)
             self._learn(state, step, backpropagate(*batch))
             tally.step, tally.seconds = step + 1, time.monotonic() - started
             if step in regime.validations or tally.step % LOG_STEPS == 0:
@@ -79,7 +81,7 @@ class Trainer:
             weight.grad = torch.zeros_like(weight) if weight.requires_grad else None
 
         def backpropagate(pixels: Tensor, targets: Tensor) -> Losses:
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+            with mixed_precision(self.device, self.dtype):
                 losses = model.loss(Batch(as_input(pixels), targets))
             (torch.stack(list(losses.values())).sum() * len(pixels)).backward()
             return {name: loss.detach() for name, loss in losses.items()}

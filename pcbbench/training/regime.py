@@ -41,6 +41,9 @@ class Regime(torch.utils.data.Dataset, ABC):
     def adapt(self, model: Detector) -> None:
         """Suit a new model to the regime."""
 
+    def prepare(self, model: Detector, step: int) -> None:
+        """Set the model up for a step. It may change only with the step's shape, by which a GPU records steps."""
+
     @abstractmethod
     def example(self, step: int, slot: int) -> Example:
         """One image of a step's batch, seeded by its place alone."""
