@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 
-class Phase(Struct, frozen=True):
+class Phase(Struct, frozen=True, omit_defaults=True):
     size: int  # side of the square crop, px; a multiple of 32
     batch: int
     steps: int
