@@ -32,7 +32,7 @@ class RTDETR(Detector):
 
     def loss(self, batch: Batch) -> dict[str, Tensor]:
         """Each term is summed over the encoder, the decoder's layers and the denoising queries."""
-        labels = _labels(batch)
+        labels = sheet_labels(batch)
         self.graph.model[-1].shapes = []  # drops cached anchors: those made in inference mode cannot be trained on
         boxes, scores, first_boxes, first_scores, denoising = self.graph.predict(batch.images, batch=labels)
         noised = denoising["dn_num_split"][0] if denoising else 0  # these queries come first
@@ -64,7 +64,7 @@ def build(classes: int, config: str = "rtdetr-l") -> RTDETR:
     return RTDETR(RTDETRDetectionModel(f"{config}.yaml", nc=classes, verbose=False))
 
 
-def _labels(batch: Batch) -> dict[str, Any]:
+def sheet_labels(batch: Batch) -> dict[str, Any]:
     """The library's loss takes boxes grouped by sheet, and the size of each group."""
     count, _, height, width = batch.images.shape
     sheet, top, left = batch.targets.new_tensor(places(count, height, width)).T
