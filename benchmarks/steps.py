@@ -9,16 +9,17 @@ from benchmarks.timing import in_turns, seconds_of, summary
 from pcbbench.inference.flops import count_gflops
 from pcbbench.models.detector import Batch, as_input
 from pcbbench.models.registry import find_model
-from pcbbench.papers.paper import FILES, load_paper
+from pcbbench.papers.paper import PUBLISHED, load_paper
 from pcbbench.training.detect import place
 from pcbbench.training.device import training_dtype
+from pcbbench.training.precision import mixed_precision
 from pcbbench.workspace import Workspace
 
 CPU = torch.device("cpu")
 
 
 def run(workspace: Workspace, rounds: int) -> Iterator[str]:
-    for paper in map(load_paper, FILES):
+    for paper in map(load_paper, PUBLISHED):
         steps = {name: _step(name) for name in (paper.baseline, paper.proposed)}
         yield summary("a step on 2 images of 640 px, for each 100 GFLOPs", in_turns(steps, rounds))
 
@@ -30,7 +31,7 @@ def _step(name: str) -> Callable[[], float]:
     gflops = count_gflops(model.eval(), images)  # not fused: training runs YOLOv10's second head too
 
     def learn() -> None:
-        with torch.autocast("cpu", torch.bfloat16, enabled=training_dtype(CPU) == torch.bfloat16):
+        with mixed_precision(CPU, training_dtype(CPU)):
             loss = sum(model.train().loss(batch).values())
         loss.backward()
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from msgspec.structs import replace
+from torch import nn
 
 from pcbbench.errors import PcbbenchError
 from pcbbench.models.detector import as_input
@@ -14,10 +15,11 @@ from pcbbench.training import loop
 from pcbbench.training.crops import CropRegime
 from pcbbench.training.fit import fit
 from pcbbench.training.muon import orthogonalise
+from pcbbench.training.precision import mixed_precision
 
 YOLO = find_model("yolov10n")
 RECIPES = {
-    "crops": CropRecipe((Phase(64, 4, 3), Phase(96, 2, 2)), validations=2),
+    "crops": CropRecipe((Phase(64, 4, 3), Phase(96, 2, 2, freezes_norms=True)), validations=2),
     "epochs": replace(load_paper("aeb").epoch_recipe(), epochs=2, size=64, nominal_batch=16, epochs_without_mosaic=1),
 }
 
@@ -72,6 +74,36 @@ def test_a_short_run_leaves_no_trace_of_batchnorms_start(small_split, tmp_path):
     stem = model.graph.model[0]
     outputs = stem.conv(as_input(CropRegime(run.recipe, split.parts["train"], pixels, 0)[19][0]))
     assert stem.bn.running_var.sum() < 3 * outputs.var((0, 2, 3)).sum()
+
+
+def test_a_phase_that_freezes_batchnorm_keeps_its_statistics_and_trains_its_weights(small_split, tmp_path):
+    split, pixels = small_split
+
+    def norm_after(*last):
+        recipe = CropRecipe((Phase(64, 4, 3), *last), decay_share=0.01, upright_share=0, validations=1)  # one start
+        run = Run("yolov10n", split.id, recipe, 0, "")
+        model, _ = fit(run, YOLO.build, split, pixels, tmp_path / "checkpoint.pt", torch.device("cpu"))
+        return model.graph.model[0].bn
+
+    before, frozen, free = norm_after(), norm_after(Phase(96, 2, 2, freezes_norms=True)), norm_after(Phase(96, 2, 2))
+    assert torch.equal(frozen.running_mean, before.running_mean) and not torch.equal(frozen.weight, before.weight)
+    assert not torch.equal(free.running_mean, before.running_mean)
+
+
+def test_a_cpus_bf16_leaves_depthwise_convolutions_and_attention_to_fp32():
+    torch.manual_seed(0)
+    x, dense, depthwise = torch.randn(2, 8, 9, 9), nn.Conv2d(8, 8, 3), nn.Conv2d(8, 8, 3, groups=8)
+
+    def results():
+        return [dense(x), depthwise(x), nn.functional.scaled_dot_product_attention(x, x, value=x)]
+
+    with mixed_precision(torch.device("cpu"), torch.bfloat16):
+        mixed = results()
+        with torch.autocast("cpu", enabled=False):
+            assert {result.dtype for result in results()} == {torch.float32}
+    assert {result.dtype for result in mixed} == {torch.bfloat16}
+    rounded_once = [torch.equal(ours, exact.bfloat16()) for ours, exact in zip(mixed, results(), strict=True)]
+    assert rounded_once == [False, True, True]
 
 
 def test_crop_boxes_follow_their_pixels(small_split):
