@@ -2,15 +2,21 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 from pcbbench.files import read_json
+from pcbbench.models.registry import OUR_MODELS
 from pcbbench.pipeline.evidence import gather
 from pcbbench.pipeline.experiment import Experiment
 from pcbbench.pipeline.index import Index
+from pcbbench.pipeline.library import Library
 from pcbbench.pipeline.pages import MARKED, PAGES, with_reference_tables
-from pcbbench.pipeline.publish import publish
-from pcbbench.pipeline.reference import REFERENCE, reference_evidence, snapshots
+from pcbbench.pipeline.plan import Options
+from pcbbench.pipeline.publish import publish, publish_costs
+from pcbbench.pipeline.reference import REFERENCE, reference_costs, reference_evidence, snapshots
+from pcbbench.progress import silent
+from pcbbench.reporting.sheet import build_sheet
 from pcbbench.runs.run import Record
 from pcbbench.workspace import Workspace
 
@@ -38,16 +44,37 @@ def test_the_manuals_tables_are_theirs(path):
     assert tables and with_reference_tables(emptied) == page, "run `pcbbench stage publish`"
 
 
-def test_publishing_more_keeps_the_earlier_runs_and_their_costs(demo, tmp_path):
+def test_publishing_more_keeps_the_earlier_runs(demo, tmp_path):
     workspace = Workspace(demo[0])
     [setting] = Index(workspace).settings()
     first, later = (gather(Experiment(workspace, setting)) for _ in range(2))
     del first.outcomes["yolo-aeb"], later.outcomes["yolov10n"]
-    later.measurement = None
     for evidence in (first, later):
         publish(tmp_path, evidence)
     published = reference_evidence(tmp_path, snapshots(tmp_path)[setting])
     assert published.outcome("yolov10n").evaluations == first.outcome("yolov10n").evaluations
     assert published.outcome("yolo-aeb").evaluations == later.outcome("yolo-aeb").evaluations
-    assert published.cost("yolov10n") == first.cost("yolov10n") is not None
     assert not list(tmp_path.rglob("*.pt"))
+
+
+def test_every_model_was_timed_with_all_the_others():
+    assert reference_costs(REFERENCE, "deeppcb").costs.keys() == OUR_MODELS.keys()
+
+
+def test_a_published_run_gets_the_costs_of_its_untrained_model(demo, tmp_path):
+    workspace = Workspace(demo[0])
+    [setting] = Index(workspace).settings()
+    publish(tmp_path, gather(Experiment(workspace, setting)))
+    publish_costs(workspace, "generated", ["yolov10n", "yolov5n"], silent, tmp_path)
+    published = reference_evidence(tmp_path, snapshots(tmp_path)[setting])
+    rows = build_sheet(published.paper.table(3), published).frame.set_index("model")
+    assert rows.fps["yolov10n"] > 0 and rows.runtime["yolov10n"].endswith("untrained weights")
+    assert rows.status["yolov5n"] == "not run" and pd.isna(rows.fps["yolov5n"])
+
+
+def test_each_table_shows_its_fullest_results_and_the_command_for_the_papers_data(tmp_path):
+    classes, on_hripcb, on_deeppcb, *_ = Library(Workspace(tmp_path), Options()).sheets("aeb")
+    assert "hripcb (117 of 693 images)" in classes.conditions
+    assert on_hripcb.evidence.setting.dataset == "deeppcb" and "the paper used hripcb" in on_hripcb.conditions
+    assert on_hripcb.notes[-1].endswith("all of hripcb: pcbbench run-all --paper aeb --table 2")
+    assert classes.notes[-1].endswith("--table 1") and "run-all" not in " ".join(on_deeppcb.notes)

@@ -81,14 +81,19 @@ def figures(setting: SettingFields) -> None:
 
 
 @app.command()
-def publish() -> None:
+def publish(
+    time: Annotated[list[str], typer.Option(default_factory=list, help="Time every model anew on this dataset.")],
+) -> None:
     """Add the workspace's results on real data to the reference results of this clone, and to its manual."""
+    from pcbbench.models.registry import OUR_MODELS
     from pcbbench.pipeline.pages import PAGES, refresh_pages
-    from pcbbench.pipeline.publish import publish_workspace
+    from pcbbench.pipeline.publish import publish_costs, publish_workspace
 
     if not all(page.exists() for page in PAGES):
         raise PcbbenchError("only a clone's reference results can be added to")
     with show_progress() as progress:
+        for dataset in time:
+            publish_costs(current_workspace(), dataset, list(OUR_MODELS), progress)
         publish_workspace(current_workspace(), progress)
     refresh_pages()
 

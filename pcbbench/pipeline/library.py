@@ -57,10 +57,17 @@ class Library:
     def results(self, evidence: Evidence) -> Path:
         return (self.reference if evidence.is_reference else self.workspace.results) / evidence.setting.folder
 
-    def ranked(self, paper: str | None = None, dataset: str | None = None) -> Iterator[Evidence]:
-        """The best first, for a table of this paper on this dataset."""
+    def ranked(self, paper: str | None = None, table: Table | None = None) -> Iterator[Evidence]:
+        """The best first, for this table of this paper."""
+
+        def weakness(source: Source) -> tuple[object, ...]:
+            if not table:
+                return _weakness(source, None)
+            shipped = self.snapshots[source.setting].runs.keys() if source.is_reference else set()
+            return _weakness(source, table.dataset, len(shipped & {*table.models}))
+
         sources = [each for each in self.sources if paper in (None, each.setting.paper) and not each.setting.is_leakage]
-        return map(self.evidence, sorted(sources, key=lambda source: _weakness(source, dataset)))
+        return map(self.evidence, sorted(sources, key=weakness))
 
     def sheets(self, paper: str) -> list[Sheet]:
         number, tables = self.options.table, load_paper(paper)
@@ -70,7 +77,7 @@ class Library:
         """From the best evidence; with none, its printed values alone."""
         default = Source(self.options.setting(paper, table), self.reference_only)
         attempted = None
-        for evidence in self.ranked(paper, table.dataset):
+        for evidence in self.ranked(paper, table):
             sheet = build_sheet(table, evidence)
             if sheet.is_measured:
                 return sheet
@@ -91,11 +98,12 @@ class Library:
         return same_budget and all(getattr(options, name) in (None, getattr(setting, name)) for name in names)
 
 
-def _weakness(source: Source, dataset: str | None) -> tuple[object, ...]:
+def _weakness(source: Source, dataset: str | None, shipped_rows: int = 0) -> tuple[object, ...]:
     setting = source.setting
     return (
         setting.dataset == "generated",
         TIERS.index("reference" if source.is_reference else setting.profile),
+        -shipped_rows,  # two rows on a sample of the paper's dataset say less than all of them on another
         dataset not in (None, setting.dataset),
         setting.split != default_split(PROFILES[setting.profile], setting.dataset),
         setting.budget != 1,

@@ -26,7 +26,6 @@ class Snapshot(Struct, frozen=True):
     facts: Facts | None
     runs: dict[str, list[str]]  # each model's run ids, by seed
     extras: list[str]
-    measurement: Measurement | None
     counts: Counts | None
     format: int = 1
 
@@ -36,9 +35,17 @@ def snapshots(root: Path) -> dict[Setting, Snapshot]:
     return {snapshot.setting: snapshot for snapshot in found}
 
 
+def costs_file(root: Path, dataset: str) -> Path:
+    return root / "costs" / f"{dataset}.json"
+
+
+def reference_costs(root: Path, dataset: str) -> Measurement | None:
+    return read_json(path, Measurement) if (path := costs_file(root, dataset)).exists() else None
+
+
 def reference_evidence(root: Path, snapshot: Snapshot) -> Evidence:
     evidence = Evidence(snapshot.setting, load_paper(snapshot.setting.paper), snapshot.caveat, snapshot.facts)
-    evidence.measurement, evidence.counts = snapshot.measurement, snapshot.counts
+    evidence.measurement, evidence.counts = reference_costs(root, snapshot.setting.dataset), snapshot.counts
     evidence.intervals, evidence.is_reference = root / "intervals", True
     for model, runs in snapshot.runs.items():
         folders = [RunFolder(root / "runs" / run) for run in runs]

@@ -1,6 +1,6 @@
 """What each DVC stage does. All of them skip work that the store already has, and import torch only to do some."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pcbbench.data.boards.generate import generate
 from pcbbench.data.catalog import SOURCES
@@ -21,9 +21,9 @@ from pcbbench.progress import Progress
 from pcbbench.reporting.evidence import Evidence
 from pcbbench.reporting.output import save_csv, save_leakage, save_plot
 from pcbbench.reporting.sheet import build_sheet, csv_path
-from pcbbench.runs.costs import Counts, measuring_code
+from pcbbench.runs.costs import Counts, Measurement, measuring_code
 from pcbbench.runs.setting import Job
-from pcbbench.runs.store import SCORED_PARTS
+from pcbbench.runs.store import SCORED_PARTS, RunFolder
 from pcbbench.workspace import Workspace
 
 
@@ -93,20 +93,26 @@ def measure(experiment: Experiment, device: str, progress: Progress) -> None:
     """Time all of the setting's finished models together, those of earlier plans too."""
     evidence = gather(experiment)
     outcomes = evidence.outcomes.values()
-    folders = {outcome.folders[0].path.name: outcome.folders[0] for outcome in outcomes if outcome.folders}
     if not is_timed(evidence, device):
-        from pcbbench.inference.measure import measure_runs
-
-        image = max(experiment.dataset.images, key=lambda image: image.width * image.height)
-        data, rounds = experiment.workspace.dataset(experiment.dataset.name), experiment.profile.timing_rounds
-        files = data / image.file, data / image.template if image.template else None
-        write_json(
-            experiment.measurement, measure_runs(folders, *files, experiment.spec.sizing, rounds, device, progress)
-        )
+        firsts = {model: outcome.folders[0] for model, outcome in evidence.outcomes.items() if outcome.folders}
+        write_json(experiment.measurement, time_together(experiment, firsts, device, progress))
     runs = sorted(folder.path.name for outcome in outcomes for folder in outcome.folders)
     summary = {"runs": runs, "method": digest(measuring_code(), device)}
     write_json(Index(experiment.workspace).file("measured", experiment.setting.key), summary)
     refresh_csvs(experiment)
+
+
+def time_together(
+    experiment: Experiment, runs: Mapping[str, RunFolder | None], device: str, progress: Progress
+) -> Measurement:
+    """On the dataset's largest image."""
+    from pcbbench.inference.measure import measure_models
+
+    dataset, rounds = experiment.dataset, experiment.profile.timing_rounds
+    image = max(dataset.images, key=lambda each: each.width * each.height)
+    data = experiment.workspace.dataset(dataset.name)
+    files = data / image.file, data / image.template if image.template else None
+    return measure_models(runs, len(dataset.classes), *files, experiment.spec.sizing, rounds, device, progress)
 
 
 def measure_modules(workspace: Workspace) -> None:

@@ -57,7 +57,8 @@ class Evidence:
 
     def cost(self, model: str) -> Cost | None:
         costs = self.measurement.costs if self.measurement else {}
-        return next((costs[run.path.name] for run in self.outcome(model).folders if run.path.name in costs), None)
+        keys = [*(folder.path.name for folder in self.outcome(model).folders), model]
+        return next((costs[key] for key in keys if key in costs), None)
 
     def estimates(self, weights: Mapping[str, float]) -> Estimates:
         """Of a weighted sum of measured models."""

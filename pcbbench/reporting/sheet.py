@@ -72,7 +72,15 @@ class Sheet:
                 notes.append(f"FPS: image to boxes; {evidence.measurement.runtime}; {evidence.measurement.hardware}.")
         for note, names in self.frame[self.frame.note != ""].groupby("note", sort=False)[self.name_column]:
             notes.append(f"{', '.join(names)}: {note}")
+        if evidence.is_reference and self.table.models and not self._is_whole:
+            command = f"pcbbench run-all --paper {evidence.paper.id} --table {self.table.number}"
+            notes.append(f"To measure every row on all of {self.table.dataset}: {command}")
         return [note for note in notes if note]
+
+    @property
+    def _is_whole(self) -> bool:
+        facts, is_its_data = self.evidence.facts, self.evidence.setting.dataset == self.table.dataset
+        return bool(is_its_data and facts and not facts.is_partial and (self.frame.status == rows.OK).all())
 
     def csv_path(self, folder: Path) -> Path:
         return csv_path(self.table, folder)

@@ -29,13 +29,13 @@ class Cost(Struct, frozen=True):
 
 
 class Measurement(Struct, frozen=True):
-    """Runs timed together, in turns."""
+    """Models timed together, in turns."""
 
     code: str  # fingerprint of the method
     device: str  # as it was asked for
     runtime: str
     hardware: str
-    costs: dict[str, Cost]  # by run id
+    costs: dict[str, Cost]  # by run id, or by model where it was timed untrained
     format: int = 1
 
 

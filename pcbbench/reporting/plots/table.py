@@ -14,6 +14,7 @@ from pcbbench.reporting.rows import OK, SCORES
 from pcbbench.reporting.sheet import Sheet
 
 ROW_HEIGHT = 0.2  # inches
+LABEL_WIDTH = 25  # points of a score
 
 
 def table_plot(sheet: Sheet) -> Figure:
@@ -58,7 +59,8 @@ def _draw(panel: Axes, sheet: Sheet, name: str, colours: list[str]) -> None:
     panel.plot(printed, places, "D", color="black", mfc="white", ms=3.5, mew=0.8, clip_on=False)
     for place in places[~np.isnan(measured)]:
         text = format(measured[place], column.pattern)
-        panel.annotate(text, (0, place), (2, 0), textcoords="offset points", va="center", size=6.5)
+        start = high[place] if low[place] < LABEL_WIDTH else 0  # clear of the interval
+        panel.annotate(text, (start, place), (2, 0), textcoords="offset points", va="center", size=6.5)
     panel.set_title(column.heading + (", %" if name in SCORES else ""))
     panel.set_xlim(0, 100 if name in (*SCORES, "saving") else None)
     panel.tick_params(axis="y", length=0)
