@@ -32,12 +32,12 @@ def _filled_costs(marked: re.Match[str]) -> str:
     start, dataset, end = marked.groups()
     timed = read_json(costs_file(REFERENCE, dataset), Measurement)
     rows = [
-        (model, cost.size.params / 1e6, cost.size.gflops, cost.network.median, 1000 / cost.end_to_end.median)
+        (model, cost.size.params / 1e6, cost.size.gflops, cost.network.median, 1000 / cost.network.median)
         for model, cost in timed.costs.items()
     ]
-    headings = ("model", "Params, M", "GFLOPs", "Network, ms", "FPS")
+    headings = ("model", "Params, M", "GFLOPs", "Network, ms", "Network FPS")
     table = tabulate(rows, headings, "pipe", floatfmt=("", ".2f", ".1f", ".1f", ".1f"))
-    return f"{start}{table}\n\nFPS: image to boxes; {timed.runtime}; {timed.hardware}.\n{end}"
+    return f"{start}{table}\n\nThe network alone; {timed.runtime}; {timed.hardware}.\n{end}"
 
 
 def refresh_pages() -> None:
