@@ -9,7 +9,7 @@ from pcbbench.inference.export import BytesToBoxes, export_onnx, require_same_bo
 from pcbbench.inference.runtime import Runtime
 from pcbbench.models.detector import LOWEST_SCORE, Batch, as_input
 from pcbbench.models.registry import MODELS
-from pcbbench.models.yolo import NMS_IOU, suppress_overlaps
+from pcbbench.models.yolo import MOST_CANDIDATES, NMS_IOU, suppress_overlaps
 from pcbbench.training.detect import deployed
 
 QUICK = ("yolov8n", "yolo-gtadh")
@@ -38,6 +38,13 @@ def test_an_export_finds_what_pytorch_finds_in_another_image(name, tmp_path, mon
     require_same_boxes(expected, found)
 
 
+def test_an_export_with_nms_can_find_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("pcbbench.models.yolo.LOWEST_SCORE", 0.5)
+    image = np.zeros((1, 64, 64, 3), np.uint8)
+    export_onnx(deployed(MODELS["yolov8n"].build(6), torch.device("cpu")), "abcdef", image, tmp_path / "model.onnx")
+    assert Runtime(tmp_path / "model.onnx")(image).shape == (0, 6)
+
+
 @pytest.mark.parametrize("change", [[1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0.01, 0], [0, 0, 0, 0, 0, 1]])
 def test_the_check_notices_a_changed_or_missing_box(change):
     boxes = np.array([[1, 2, 30, 40, 0.9, 3]])
@@ -60,3 +67,10 @@ def test_our_nms_equals_that_of_ultralytics(seed):
     rows = torch.cat([rows[:, :4] * 20 + 40, rows[:, 4:] ** 20], dim=1)
     [theirs] = non_max_suppression(rows.T[None].clone(), LOWEST_SCORE, NMS_IOU, multi_label=True)
     torch.testing.assert_close(suppress_overlaps(rows), theirs)
+
+
+def test_nms_takes_only_the_strongest_of_too_many_candidates():
+    rows = torch.zeros(MOST_CANDIDATES + 1, 5) + torch.tensor([50, 50, 20, 20, 0.5])
+    rows[0] = torch.tensor([200, 200, 20, 20, 0.4])
+    assert suppress_overlaps(rows)[:, 4].tolist() == [0.5]
+    assert suppress_overlaps(rows[:-1])[:, 4].tolist() == pytest.approx([0.5, 0.4])

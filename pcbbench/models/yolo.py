@@ -17,6 +17,7 @@ from pcbbench.models.detector import LOWEST_SCORE, MOST_DETECTIONS, Batch, Detec
 
 CELLS_PER_BOX = {"one2many": 10, "one2one": 1}  # that learn it, by head
 NMS_IOU = 0.7
+MOST_CANDIDATES = 3000  # NMS takes quadratic time, and under a varifocal loss every class of every cell is one
 CLASS_OFFSET = 7680  # px; it keeps boxes of different classes from overlapping
 FIRST_REACH = 1.5  # cells from a box's centre to its edges
 
@@ -70,11 +71,12 @@ class Yolo(Detector):
 
 
 def suppress_overlaps(rows: Tensor) -> Tensor:
-    """Multi-label NMS of (predictions, 4 + classes). ultralytics' gives the same, but cannot be exported."""
+    """Multi-label NMS of (predictions, 4 + classes). ultralytics' cannot be exported, and takes 30,000."""
     row, label = (rows[:, 4:] > LOWEST_SCORE).nonzero().unbind(1)
     centres, sizes, scores = rows[row, :2], rows[row, 2:4], rows[row, 4 + label]
     found = torch.cat([centres - sizes / 2, centres + sizes / 2, scores[:, None], label[:, None].float()], dim=1)
-    return found[nms(found[:, :4] + CLASS_OFFSET * found[:, 5:], scores, NMS_IOU)[:MOST_DETECTIONS]]
+    found = found[scores.argsort(descending=True)[:MOST_CANDIDATES]]
+    return found[nms(found[:, :4] + CLASS_OFFSET * found[:, 5:], found[:, 4], NMS_IOU)[:MOST_DETECTIONS]]
 
 
 def build(classes: int, config: str) -> Yolo:
