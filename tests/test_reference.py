@@ -73,8 +73,9 @@ def test_a_published_run_gets_the_costs_of_its_untrained_model(demo, tmp_path):
 
 
 def test_each_table_shows_its_fullest_results_and_the_command_for_the_papers_data(tmp_path):
-    classes, on_hripcb, on_deeppcb, *_ = Library(Workspace(tmp_path), Options()).sheets("aeb")
+    library = Library(Workspace(tmp_path), Options())
+    (classes, comparison, *_), [whole] = library.sheets("aeb"), library.sheets("extra")
     assert "hripcb (117 of 693 images)" in classes.conditions
-    assert on_hripcb.evidence.setting.dataset == "deeppcb" and "the paper used hripcb" in on_hripcb.conditions
-    assert on_hripcb.notes[-1].endswith("all of hripcb: pcbbench run-all --paper aeb --table 2")
-    assert classes.notes[-1].endswith("--table 1") and "run-all" not in " ".join(on_deeppcb.notes)
+    assert comparison.evidence.setting.dataset == "deeppcb" and "the paper used hripcb" in comparison.conditions
+    assert comparison.notes[-1].endswith("all of hripcb: pcbbench run-all --paper aeb --table 2")
+    assert classes.notes[-1].endswith("--table 1") and "run-all" not in " ".join(whole.notes)
