@@ -14,7 +14,6 @@ from pcbbench.reporting.rows import OK, SCORES
 from pcbbench.reporting.sheet import Sheet
 
 ROW_HEIGHT = 0.2  # inches
-LABEL_WIDTH = 25  # points of a score
 
 
 def table_plot(sheet: Sheet) -> Figure:
@@ -54,13 +53,12 @@ def _draw(panel: Axes, sheet: Sheet, name: str, colours: list[str]) -> None:
     column, places = COLUMNS[name], np.arange(len(sheet.frame))
     columns = [name, f"{name}_low", f"{name}_high", f"paper_{name}"]
     measured, low, high, printed = sheet.frame.reindex(columns=columns).to_numpy(float, na_value=np.nan).T
-    panel.hlines(places, low, high, "black", lw=0.7)
+    panel.hlines(places + 0.3, low, high, "black", lw=0.7)  # below the label, which it would strike out
     panel.barh(places, np.nan_to_num(measured), 0.7, color=colours, alpha=0.55)
     panel.plot(printed, places, "D", color="black", mfc="white", ms=3.5, mew=0.8, clip_on=False)
     for place in places[~np.isnan(measured)]:
         text = format(measured[place], column.pattern)
-        start = high[place] if low[place] < LABEL_WIDTH else 0  # clear of the interval
-        panel.annotate(text, (start, place), (2, 0), textcoords="offset points", va="center", size=6.5)
+        panel.annotate(text, (0, place), (2, 0), textcoords="offset points", va="center", size=6.5)
     panel.set_title(column.heading + (", %" if name in SCORES else ""))
     panel.set_xlim(0, 100 if name in (*SCORES, "saving") else None)
     panel.tick_params(axis="y", length=0)
