@@ -80,11 +80,19 @@ def leakage(
     device: options.Device = "auto",
     jobs: options.Jobs = None,
     dry_run: options.DryRun = False,
+    reference: Annotated[bool, typer.Option("--reference", help="Print what we measured, and train nothing.")] = False,
 ) -> None:
     """Measure what copies and shared boards add to a score, with three trainings for each model."""
     from pcbbench.cli.run_all import Named, local_schedule, run_plan
+    from pcbbench.pipeline.library import Library
     from pcbbench.pipeline.plan import Options, leakage_plan
 
+    if reference:
+        library = Library(current_workspace(), Options(profile, paper, dataset=dataset, budget=budget), True)
+        if models or seeds or not (texts := [shipped.as_text() for shipped, _ in library.leakages()]):
+            raise PcbbenchError("the reference results have no such experiment; give --reference alone")
+        typer.echo("\n".join(texts), nl=False)
+        return
     run_plan(
         leakage_plan,
         Options(profile, budget=budget, seeds=seeds),

@@ -1,6 +1,5 @@
 """Sheets as terminal text, CSV, Markdown and LaTeX. A cell has the measured value, then the printed one in brackets."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from tabulate import tabulate
 
 from pcbbench.reporting.rows import OK
 from pcbbench.reporting.sheet import Sheet
-from pcbbench.text import for_spreadsheet, for_terminal
+from pcbbench.text import for_markdown, for_spreadsheet, for_terminal
 
 
 class Column(NamedTuple):
@@ -74,14 +73,16 @@ def as_text(sheets: Sequence[Sheet]) -> str:
 
 
 def as_markdown(sheets: Sequence[Sheet]) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&$]", r"\\\g<0>", text)
+    return "\n".join(
+        captioned(sheet.title, sheet.conditions, _tabulate(sheet, "pipe", for_markdown, "**{}**"), notes(sheet))
+        for sheet in sheets
+    )
 
-    def one(sheet: Sheet) -> str:
-        heading = f"**{escape(sheet.title)}.** {escape(sheet.conditions)}."
-        return "\n\n".join([heading, _tabulate(sheet, "pipe", escape, "**{}**"), *map(escape, notes(sheet))]) + "\n"
 
-    return "\n".join(map(one, sheets))
+def captioned(title: str, conditions: str, table: str, remarks: Sequence[str]) -> str:
+    """Markdown, as `table` already is."""
+    heading = f"**{for_markdown(title)}.** {for_markdown(conditions)}."
+    return "\n\n".join([heading, table, *map(for_markdown, remarks)]) + "\n"
 
 
 def as_latex(sheets: Sequence[Sheet]) -> str:

@@ -9,8 +9,9 @@ from tabulate import tabulate
 from pcbbench.evaluation.contrasts import contrast
 from pcbbench.evaluation.intervals import OVERALL
 from pcbbench.reporting.evidence import Evidence
-from pcbbench.reporting.formats import COLUMNS, csv_text
+from pcbbench.reporting.formats import COLUMNS, captioned, csv_text
 from pcbbench.reporting.rows import FAILED, NOT_RUN, OK, condition_cells, interval_cells
+from pcbbench.text import for_markdown
 
 SHOWN = ("map50", "map50_95")
 CLEAN = "neither"
@@ -42,7 +43,7 @@ class Leakage:
         caveat = filter(None, [self.arms[CLEAN].caveat])
         one_seed = ["With one seed, they leave out the noise between seeds."] * bool((self.frame.seeds == 1).any())
         return [
-            "Gains are paired differences from `neither`, in points. In brackets: 95% intervals.",
+            "Gains are paired differences from each model's first row, in points. In brackets: 95% intervals.",
             *one_seed,
             *caveat,
         ]
@@ -63,14 +64,19 @@ class Leakage:
         table = tabulate(self.grid(), "firstrow", disable_numparse=True)
         return "\n".join([self.title, self.conditions, "", table, *self.notes, ""])
 
+    def as_markdown(self) -> str:
+        table = tabulate([map(for_markdown, row) for row in self.grid()], "firstrow", "pipe", disable_numparse=True)
+        return captioned(self.title, self.conditions, table, self.notes)
+
     def as_csv(self) -> str:
         return csv_text(self.frame)
 
 
 def build_leakage(arms: Mapping[str, Evidence]) -> Leakage:
-    models = dict.fromkeys(model for evidence in arms.values() for model in evidence.outcomes)
+    models = {model for evidence in arms.values() for model in evidence.outcomes}
+    baseline_first = sorted(models, key=lambda model: (model != arms[CLEAN].paper.baseline, model))
     rows = []
-    for model, arm in ((model, arm) for model in sorted(models) for arm in MEANINGS):
+    for model, arm in ((model, arm) for model in baseline_first for arm in MEANINGS):
         evidence = arms[arm]
         outcome, clean = evidence.outcome(model), arms[CLEAN].outcome(model)
         cells = {"model": model, "in_training": arm, "status": FAILED if outcome.failure else NOT_RUN}
