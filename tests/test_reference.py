@@ -29,6 +29,15 @@ def test_they_verify_without_torch_and_show_in_an_empty_folder(shell, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_leakage_experiment_shows_without_training(shell, tmp_path):
+    shown = shell(tmp_path, "pcbbench", "leakage", "--reference", FORBID_TORCH="1").stdout
+    assert "117 of 693" in shown and len(re.findall(r"^(yolov10n|yolo-aeb) .* ok ", shown, re.MULTILINE)) == 6
+    for narrowing in (("--dataset", "deeppcb"), ("--models", "yolov8n")):
+        refused = shell(tmp_path, "pcbbench", "leakage", "--reference", *narrowing)
+        assert refused.returncode and "no such experiment" in refused.stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_they_name_their_commit_and_hardware_and_stay_small():
     records = [read_json(path, Record) for path in REFERENCE.glob("runs/*/record.json")]
     assert records and all(re.fullmatch("[0-9a-f]{40}", record.commit) and record.hardware for record in records)
@@ -40,7 +49,7 @@ def test_they_name_their_commit_and_hardware_and_stay_small():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_the_manuals_tables_are_theirs(path):
     page = path.read_text("utf-8")
-    emptied, tables = MARKED.subn(r"\1\4", page)
+    emptied, tables = MARKED.subn(r"\1\3", page)
     assert tables and with_reference_tables(emptied) == page, "run `pcbbench stage publish`"
 
 
