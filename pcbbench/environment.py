@@ -1,7 +1,6 @@
 """Settings that libraries read on import. They apply to this process and its children, and to nothing on disk."""
 
 import os
-import warnings
 
 import platformdirs
 import psutil
@@ -24,4 +23,3 @@ def configure_libraries() -> None:
     )
     os.environ.setdefault("YOLO_VERBOSE", "0")  # it logs to standard output, which is for data
     os.environ.setdefault("OMP_NUM_THREADS", str(cores()))  # ultralytics would make it 1
-    warnings.filterwarnings("ignore", r"`torch\.jit\.\w+` is deprecated", FutureWarning)  # fvcore uses it

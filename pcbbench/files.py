@@ -5,13 +5,11 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from pcbbench.errors import PcbbenchError
 
-T = TypeVar("T")
 FORMAT = 1  # the newest of stored files that this release can read
 TEMPORARY = ".????????.*"
 
@@ -49,7 +47,7 @@ class _Dated(msgspec.Struct):
     format: int = FORMAT
 
 
-def read_json(path: Path, kind: type[T]) -> T:
+def read_json[T](path: Path, kind: type[T]) -> T:
     content = path.read_bytes()
     try:
         if (

@@ -40,7 +40,7 @@ def own_files(file: Path) -> list[Path]:
 def _parse_own(path: Path) -> ast.Module | None:
     try:
         return ast.parse(path.read_bytes()) if path.suffix.lower() == ".py" else None
-    except (SyntaxError, ValueError):  # building the model reports it
+    except SyntaxError, ValueError:  # building the model reports it
         return None
 
 
@@ -92,6 +92,7 @@ def _essence(node: object) -> object:
     if isinstance(node, ast.AST):
         # Newer Pythons add fields, which stay empty in code that older ones can parse.
         fields = {name: _essence(value) for name, value in ast.iter_fields(node) if value not in (None, [])}
+        fields.pop("is_lazy", None)  # when a module loads changes no result
         return [type(node).__name__, fields]
     return repr(node)
 

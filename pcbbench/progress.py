@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from pcbbench.environment import cores
 
 Progress = Callable[[str, int, int], None]  # task, done, total (0 where unknown)
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def silent(task: str, done: int, total: int) -> None:
     """Report nothing."""
 
 
-def parallel_map(
+def parallel_map[T, R](
     work: Callable[[T], R], items: Sequence[T], task: str, progress: Progress, threads: int = 0
 ) -> list[R]:
     """Map over threads, one per core by default. The first error cancels whatever has not started."""

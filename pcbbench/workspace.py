@@ -17,7 +17,7 @@ class Workspace:
     root: Path
 
     @classmethod
-    def around(cls, folder: Path) -> "Workspace":
+    def around(cls, folder: Path) -> Workspace:
         """The workspace whose results or store `folder` lies in; otherwise `folder` itself."""
         for outer in map(cls, folder.parents):
             if outer.index.is_dir() and (folder.is_relative_to(outer.results) or folder.is_relative_to(outer.store)):

@@ -97,7 +97,7 @@ def test_no_detections_score_zero():
     scores = evaluate(matches, best_threshold(matches)).overall
     assert (scores.precision, scores.recall, scores.f1, scores.map50, scores.map50_95) == (0, 0, 0, 0, 0)
     assert not resample(matches, 0.5).draws.any() and lost_ap(matches)["miss"] == 1
-    assert as_ultralytics(matches)[0] == scores
+    assert as_ultralytics(matches)[0] == as_ultralytics(matches, older=True)[0] == scores
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -130,6 +130,14 @@ def test_the_method_of_ultralytics_gives_what_ultralytics_gives(seed):
     precision, recall, _, ap = ap_per_class(matches.hit, matches.score, matches.label, truth)[2:6]
     expected = [precision.mean(), recall.mean(), ap[:, 0].mean(), ap.mean()]
     assert astuple(as_ultralytics(matches)[0])[:4] == pytest.approx(expected, abs=1e-9)
+
+
+def test_older_ultralytics_credits_recall_that_was_never_reached():
+    matches = match(
+        [sample("x", Box(0, 0, 0, 10, 10), Box(0, 50, 50, 60, 60))], CLASSES, [detection(0, 0, (0, 0, 10, 10), 0.9)]
+    )
+    assert as_ultralytics(matches)[0].map50 == pytest.approx(51 / 101)
+    assert as_ultralytics(matches, older=True)[0].map50_95 == pytest.approx(0.5 + 0.5 / 2)
 
 
 def test_each_false_call_has_its_fault_and_costs_its_share():

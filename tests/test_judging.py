@@ -94,7 +94,7 @@ def page(scored):
 
 
 def test_the_report_is_one_file_with_verdicts_first(page):
-    text = page.read_text(encoding="utf-8")
+    text = page.read_text()
     assert re.findall(r'<h2 id="(\w+)', text) == ["verdicts", "tables", "leakage", "figures", "gallery", "recipes"]
     assert set(re.findall(r'(?:src|href)="(#|data:|.)', text)) == {"#", "data:"}
     assert "The worst mistakes of yolo-aeb" in text and "Lost mAP50 by cause" in text

@@ -68,7 +68,7 @@ def test_a_small_defect_is_a_target_from_the_first_step(name):
 
 
 def test_the_manual_lists_every_model_and_choice():
-    manual = (Path(__file__).parent.parent / "docs" / "models.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parent.parent / "docs" / "models.md").read_text()
     for model in MODELS.values():
         assert f"| `{model.id}` | {model.fidelity} |" in manual
         assert [choice for choice in model.choices if choice not in manual] == []
@@ -82,12 +82,24 @@ def test_attention_is_counted_like_its_matrix_products():
     assert count_gflops(Attention(), torch.rand(1, 2, 50, 16)) * 1e9 == pytest.approx(2 * 2 * (2 * 50 * 50 * 16))
 
 
+def test_common_light_layers_are_free():
+    layers = [
+        *(nn.BatchNorm2d(4), nn.InstanceNorm2d(4), nn.GroupNorm(2, 4), nn.LayerNorm(8), nn.RMSNorm(8), nn.Dropout()),
+        *(nn.PReLU(), nn.Mish(), nn.ELU(), nn.Hardswish(), nn.Hardsigmoid(), nn.ReLU6(True), nn.LogSoftmax(1)),
+        *(nn.PixelShuffle(2), nn.PixelUnshuffle(2), nn.ChannelShuffle(2), nn.ReflectionPad2d(1), nn.ZeroPad2d(1)),
+        *(nn.Upsample(scale_factor=2, mode=mode) for mode in ("nearest", "bilinear", "bicubic")),
+        *(nn.MaxPool2d(2), nn.AdaptiveMaxPool2d(9), nn.AdaptiveAvgPool2d(4), nn.GLU(1), nn.Unfold(2), nn.Flatten()),
+    ]
+    network = nn.Sequential(nn.Conv2d(3, 4, 1), *layers).eval()
+    assert count_gflops(network, torch.rand(1, 3, 8, 8)) * 1e9 == pytest.approx(2 * 3 * 4 * 8 * 8)
+
+
 def test_an_uncounted_operator_is_an_error():
     class Spectral(nn.Module):
         def forward(self, x):
             return torch.fft.rfft2(x)
 
-    with pytest.raises(PcbbenchError, match="fft_rfft2"):
+    with pytest.raises(PcbbenchError, match="fft_r2c"):
         count_gflops(Spectral(), torch.rand(1, 3, 8, 8))
 
 

@@ -48,7 +48,7 @@ def test_they_name_their_commit_and_hardware_and_stay_small():
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_the_manuals_tables_are_theirs(path):
-    page = path.read_text("utf-8")
+    page = path.read_text()
     emptied, tables = MARKED.subn(r"\1\3", page)
     assert tables and with_reference_tables(emptied) == page, "run `pcbbench stage publish`"
 

@@ -1,4 +1,4 @@
-"""The `pcbbench` command. Each command imports what it needs, so that `--help` is instant."""
+"""The `pcbbench` command. Its imports are lazy, so that `--help` is instant."""
 
 import atexit
 import gc
@@ -11,6 +11,16 @@ import typer
 from pcbbench.cli import data, judge, options, runs, stage
 from pcbbench.cli.terminal import current_workspace, say, show_progress, workspace_with_paper
 from pcbbench.errors import PcbbenchError, choose
+lazy from pcbbench.cli.models import print_models
+lazy from pcbbench.cli.predict import export, predict
+lazy from pcbbench.cli.run_all import Named, local_schedule, run_plan, slurm_schedule
+lazy from pcbbench.data.catalog import SOURCES
+lazy from pcbbench.data.sources.fetch import fetch
+lazy from pcbbench.pipeline.library import Library
+lazy from pcbbench.pipeline.plan import Options, make_plan
+lazy from pcbbench.pipeline.slurm import Cluster
+lazy from pcbbench.reporting.formats import FORMATS
+lazy from pcbbench.reporting.output import refresh_files
 
 app = typer.Typer(
     help="A reproducible benchmark for PCB defect detection. The current folder is the workspace.",
@@ -45,10 +55,6 @@ def run_all(
     dry_run: options.DryRun = False,
 ) -> None:
     """Fetch, prepare, train, evaluate and measure, then print the tables. Finished work is not done again."""
-    from pcbbench.cli.run_all import Named, local_schedule, run_plan, slurm_schedule
-    from pcbbench.pipeline.plan import Options, make_plan
-    from pcbbench.pipeline.slurm import Cluster
-
     if choose("executor", executor, {"local": False, "slurm": True}):
         cluster = Cluster(partition, time, int(device != "cpu") if gpus is None else gpus, cpus, memory, jobs)
         schedule = slurm_schedule(device, cluster)
@@ -72,11 +78,6 @@ def show_table(
     style: Annotated[str, typer.Option("--format", help="text, csv, md or latex.", metavar="NAME")] = "text",
 ) -> None:
     """Print a paper's tables from the best evidence at hand, with the printed values beside ours."""
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.plan import Options
-    from pcbbench.reporting.formats import FORMATS
-    from pcbbench.reporting.output import refresh_files
-
     render, (workspace, name) = choose("format", style, FORMATS), workspace_with_paper(paper)
     sheets = Library(workspace, Options(profile, name, table, dataset, split, budget), reference).sheets(name or paper)
     typer.echo(render(sheets), nl=False)
@@ -99,9 +100,6 @@ def fetch_dataset(
     partial: Annotated[bool, typer.Option("--partial", help="Accept an incomplete copy.")] = False,
 ) -> None:
     """Download a public dataset, or take it from a copy, and verify every file."""
-    from pcbbench.data.catalog import SOURCES
-    from pcbbench.data.sources.fetch import fetch
-
     source = choose("dataset", name, SOURCES)
     workspace = current_workspace()
     workspace.claim_store()
@@ -114,8 +112,6 @@ def fetch_dataset(
 @app.command("models")
 def list_models(as_json: options.AsJson = False) -> None:
     """List the models with their fidelity, size (6 classes, 640 px) and the choices that we made."""
-    from pcbbench.cli.models import print_models
-
     print_models(as_json)
 
 
@@ -130,8 +126,6 @@ def predict_images(
     draw: Annotated[Path | None, typer.Option(help="Write annotated pictures here.", metavar="FOLDER")] = None,
 ) -> None:
     """Print the defects that a trained run finds in images."""
-    from pcbbench.cli.predict import predict
-
     predict(run, images, template, style, confidence, recall, draw)
 
 
@@ -142,8 +136,6 @@ def export_run(
     output: Annotated[Path | None, typer.Option(help="By default <model>-<run>.onnx.", metavar="FILE")] = None,
 ) -> None:
     """Write a trained run as an ONNX file, checked against PyTorch box by box."""
-    from pcbbench.cli.predict import export
-
     export(run, like, output)
 
 

@@ -8,6 +8,10 @@ from pcbbench.cli.terminal import workspace_with_paper
 from pcbbench.papers.audit import audit
 from pcbbench.papers.paper import PUBLISHED, load_paper
 from pcbbench.text import for_terminal
+lazy from pcbbench.pipeline.library import Library
+lazy from pcbbench.pipeline.plan import Options
+lazy from pcbbench.pipeline.report import paper_verdicts
+lazy from pcbbench.reporting.verdicts import condensed
 
 
 def print_audit(name: str, as_json: bool) -> None:
@@ -18,11 +22,6 @@ def print_audit(name: str, as_json: bool) -> None:
 
 
 def print_verdicts(name: str | None, as_json: bool) -> None:
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.plan import Options
-    from pcbbench.pipeline.report import paper_verdicts
-    from pcbbench.reporting.verdicts import condensed
-
     workspace, name = workspace_with_paper(name)
     library = Library(workspace, Options(paper=name))
     found = {paper: paper_verdicts(library, paper) for paper in ([name] if name else PUBLISHED)}

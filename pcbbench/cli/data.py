@@ -4,7 +4,7 @@ import json
 import math
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +12,13 @@ from pcbbench.cli import options
 from pcbbench.cli.terminal import current_workspace, say, show_progress
 from pcbbench.errors import PcbbenchError
 from pcbbench.text import for_terminal
-
-if TYPE_CHECKING:
-    from pcbbench.data.readers.survey import Survey
+lazy from pcbbench.data.contact_sheet import write_originals_sheet
+lazy from pcbbench.data.readers.importing import store_dataset
+lazy from pcbbench.data.readers.summary import catalog_entry, summarise
+lazy from pcbbench.data.readers.survey import Request, Survey, survey
+lazy from pcbbench.files import digest
+lazy from pcbbench.pipeline.additions import Registrar
+lazy from pcbbench.pipeline.execute import occupy
 
 app = typer.Typer(help="Check and add your own labelled boards.", no_args_is_help=True)
 
@@ -41,10 +45,6 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """Count a folder's images and defects, draw some, and list all that is wrong."""
-    from pcbbench.data.contact_sheet import write_originals_sheet
-    from pcbbench.data.readers.summary import summarise
-    from pcbbench.files import digest
-
     found = _survey("", path, form, board_pattern, board_column, templates, scale)
     summary = summarise(found)
     if found.images:
@@ -68,11 +68,6 @@ def add(
     replace: Annotated[bool, typer.Option("--replace", help="Replace a dataset of this name.")] = False,
 ) -> None:
     """Copy a folder into the workspace as a dataset, if nothing in it is wrong."""
-    from pcbbench.data.readers.importing import store_dataset
-    from pcbbench.data.readers.summary import catalog_entry, summarise
-    from pcbbench.pipeline.additions import Registrar
-    from pcbbench.pipeline.execute import occupy
-
     workspace = current_workspace()
     if workspace.store.resolve().is_relative_to(path.resolve()):
         raise PcbbenchError(f"the workspace would lie in {path}, which we never write to; run pcbbench from outside it")
@@ -95,16 +90,14 @@ def _survey(
     column: str | None,
     templates: Path | None,
     scale: float | None,
-) -> "Survey":
-    from pcbbench.data.readers.survey import Request, survey
-
+) -> Survey:
     if scale is not None and not (math.isfinite(scale) and SCALES[0] <= scale <= SCALES[1]):
         raise PcbbenchError(f"--scale must be from {SCALES[0]:g} to {SCALES[1]:g}")
     with show_progress() as progress:
         return survey(name, Request(path, form, pattern, column, templates, scale), progress)
 
 
-def _require_sound(found: "Survey") -> None:
+def _require_sound(found: Survey) -> None:
     if found.problems:
         raise PcbbenchError(f"problems to mend in the files: {len(found.problems)}")
 

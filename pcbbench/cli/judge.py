@@ -8,6 +8,18 @@ import typer
 from pcbbench.cli import options
 from pcbbench.cli.terminal import current_workspace, show_progress, workspace_with_paper
 from pcbbench.errors import PcbbenchError
+lazy from pcbbench.cli.claims import print_audit, print_verdicts
+lazy from pcbbench.cli.line import print_line
+lazy from pcbbench.cli.run_all import Named, local_schedule, run_plan
+lazy from pcbbench.cli.scores import print_comparison, print_score
+lazy from pcbbench.files import write_bytes
+lazy from pcbbench.papers.paper import FILES, OWN_PAPERS
+lazy from pcbbench.pipeline.library import Library
+lazy from pcbbench.pipeline.pairing import find_pair
+lazy from pcbbench.pipeline.plan import Options, leakage_plan
+lazy from pcbbench.pipeline.report import report_page
+lazy from pcbbench.pipeline.verify import verify
+lazy from pcbbench.text import for_terminal
 
 app = typer.Typer()
 
@@ -26,11 +38,6 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Print A minus B on the same test images, with 95% intervals, overall and by class."""
-    from pcbbench.cli.scores import print_comparison
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.pairing import find_pair
-    from pcbbench.pipeline.plan import Options
-
     library = Library(current_workspace(), Options(profile, dataset=dataset, split=split, budget=budget), reference)
     print_comparison(*find_pair(library, a, b), as_json)
 
@@ -46,8 +53,6 @@ def score(
     as_json: options.AsJson = False,
 ) -> None:
     """Score anyone's predictions with our evaluator."""
-    from pcbbench.cli.scores import print_score
-
     print_score(truth, predictions, split, paper, confidence, name, as_json)
 
 
@@ -61,10 +66,6 @@ def line(
     as_json: options.AsJson = False,
 ) -> None:
     """Print each model's misses and false calls per board, at the threshold that gives a recall on validation."""
-    from pcbbench.cli.line import print_line
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.plan import Options
-
     library = Library(current_workspace(), Options(profile, dataset=dataset, split=split, budget=budget))
     print_line(library, recall, as_json)
 
@@ -83,10 +84,6 @@ def leakage(
     reference: Annotated[bool, typer.Option("--reference", help="Print what we measured, and train nothing.")] = False,
 ) -> None:
     """Measure what copies and shared boards add to a score, with three trainings for each model."""
-    from pcbbench.cli.run_all import Named, local_schedule, run_plan
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.plan import Options, leakage_plan
-
     if reference:
         library = Library(current_workspace(), Options(profile, paper, dataset=dataset, budget=budget), True)
         if models or seeds or not (texts := [shipped.as_text() for shipped, _ in library.leakages()]):
@@ -105,8 +102,6 @@ def leakage(
 @app.command()
 def verdicts(paper: options.OnlyPaper = None, as_json: options.AsJson = False) -> None:
     """Rule on each of the papers' claims: reproduced, not reproduced, inconclusive or not tested."""
-    from pcbbench.cli.claims import print_verdicts
-
     print_verdicts(paper, as_json)
 
 
@@ -116,19 +111,12 @@ def audit(
     as_json: options.AsJson = False,
 ) -> None:
     """Check the arithmetic of a paper's printed values."""
-    from pcbbench.cli.claims import print_audit
-
     print_audit(paper, as_json)
 
 
-@app.command()
-def verify(reference: options.Reference = False) -> None:
+@app.command("verify")
+def verify_results(reference: options.Reference = False) -> None:
     """Recompute every table from the stored matches, and check the stored files' hashes."""
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.plan import Options
-    from pcbbench.pipeline.verify import verify
-    from pcbbench.text import for_terminal
-
     workspace = current_workspace()
     found = verify(Library(workspace, Options(), reference))
     for fault in found.faults:
@@ -155,12 +143,6 @@ def report(
     output: Annotated[Path | None, typer.Option(help="By default results/report.html.", metavar="FILE")] = None,
 ) -> None:
     """Write verdicts, tables, leakage, figures and recipes as one HTML page that works offline."""
-    from pcbbench.files import write_bytes
-    from pcbbench.papers.paper import FILES, OWN_PAPERS
-    from pcbbench.pipeline.library import Library
-    from pcbbench.pipeline.plan import Options
-    from pcbbench.pipeline.report import report_page
-
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise PcbbenchError("--output must name a file that ends in .html")
     workspace, paper = workspace_with_paper(paper)

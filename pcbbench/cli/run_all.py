@@ -23,6 +23,7 @@ from pcbbench.pipeline.slurm import Cluster, require_slurm
 from pcbbench.pipeline.status import Agenda
 from pcbbench.reporting.formats import as_text
 from pcbbench.reporting.sheet import build_sheet
+lazy from pcbbench.training.device import find_device, gpus
 
 
 class Named(NamedTuple):
@@ -37,8 +38,6 @@ def local_schedule(device: str, jobs: int | None) -> Schedule:
     """Each device named gets one job at least. With several jobs, `auto` means all the GPUs."""
     devices = tuple(name.strip() for name in device.lower().split(","))
     if {*devices} - {"auto", "cpu"} or (device == "auto" and (jobs or 1) > 1):
-        from pcbbench.training.device import find_device, gpus
-
         for name in devices:
             find_device(name)
         return Schedule(devices[0], gpus() or ("cpu",) if device == "auto" else devices, jobs or len(devices))

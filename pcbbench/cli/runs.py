@@ -1,7 +1,8 @@
 """The commands that look after stored runs."""
 
+import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +11,9 @@ from pcbbench.cli.terminal import current_workspace, duration, say
 from pcbbench.errors import PcbbenchError
 from pcbbench.text import for_terminal
 from pcbbench.workspace import Workspace
-
-if TYPE_CHECKING:
-    from pcbbench.pipeline.status import Standing
+lazy from pcbbench.pipeline.execute import occupy
+lazy from pcbbench.pipeline.status import DONE, STATES, Standing, standings
+lazy from pcbbench.pipeline.transfer import copy_runs
 
 app = typer.Typer()
 
@@ -20,10 +21,6 @@ app = typer.Typer()
 @app.command()
 def status(as_json: options.AsJson = False) -> None:
     """Show the last plan's runs: done, running, failed and left, with the time remaining."""
-    import json
-
-    from pcbbench.pipeline.status import DONE, STATES, standings
-
     found, seconds = standings(current_workspace())
     counts = {state: sum(each.state == state for each in found) for state in STATES}
     if as_json:
@@ -41,8 +38,6 @@ def status(as_json: options.AsJson = False) -> None:
 @app.command()
 def merge(source: Annotated[Path, typer.Argument(help="Another workspace, a packed folder, or run folders.")]) -> None:
     """Take in finished runs from elsewhere. Those that this workspace has are kept."""
-    from pcbbench.pipeline.execute import occupy
-
     with occupy(workspace := current_workspace()):
         _copy(source, workspace)
     say("Repeat their `pcbbench run-all` here to time them and to write their tables; it trains none of them again.")
@@ -57,8 +52,6 @@ def pack(folder: Annotated[Path, typer.Argument(help="It is made, or added to.")
 
 
 def _copy(source: Path, target: Workspace) -> None:
-    from pcbbench.pipeline.transfer import copy_runs
-
     if source.resolve() == target.root.resolve():
         raise PcbbenchError(f"{source} is this very workspace; name another folder")
     transfer = copy_runs(source, target)
@@ -68,7 +61,7 @@ def _copy(source: Path, target: Workspace) -> None:
         raise PcbbenchError(f"runs left out: {len(transfer.refused)}")
 
 
-def _detail(standing: "Standing") -> str:
+def _detail(standing: Standing) -> str:
     if standing.failure:
         return f"  {standing.failure} (log: {standing.log})"
     left = "" if standing.seconds_left is None else f", {duration(standing.seconds_left)} left"

@@ -95,7 +95,7 @@ def print_score(
         return
     rows = [[row or ALL, *(_points(each[score]) for score in SCORES)] for row, each in intervals.items()]
     others = {f"{size}, {part.defects:,} defects": part for size, part in sizes.items()}
-    for row, scores in (others | {"as ultralytics 8.4.190": theirs, "as ultralytics 8.3.100": older}).items():
+    for row, scores in (others | {"as ultralytics 8.4.255": theirs, "as ultralytics 8.3.100": older}).items():
         rows.append([row, *(f"{100 * getattr(scores, name):.1f}" if hasattr(scores, name) else "-" for name in SCORES)])
     lines = [
         _table(["", *(COLUMNS[score].heading for score in SCORES)], rows),

@@ -1,16 +1,19 @@
 """The commands that `dvc.yaml` calls. They are no part of the interface."""
 
-from types import ModuleType
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pcbbench.cli.terminal import current_workspace, show_progress
 from pcbbench.errors import PcbbenchError
-
-if TYPE_CHECKING:
-    from pcbbench.pipeline.experiment import Experiment
-    from pcbbench.runs.setting import Job
+lazy from pcbbench.models.registry import OUR_MODELS
+lazy from pcbbench.pipeline import stages
+lazy from pcbbench.pipeline.experiment import Experiment
+lazy from pcbbench.pipeline.index import Index
+lazy from pcbbench.pipeline.lifeline import follow_parents
+lazy from pcbbench.pipeline.pages import PAGES, refresh_pages
+lazy from pcbbench.pipeline.publish import publish_costs, publish_workspace
+lazy from pcbbench.runs.setting import Job, Setting
 
 app = typer.Typer()
 
@@ -20,64 +23,60 @@ Names = Annotated[list[str], typer.Option(default_factory=list)]
 
 @app.callback()
 def follow() -> None:
-    from pcbbench.pipeline.lifeline import follow_parents
-
     follow_parents()
 
 
 @app.command()
 def fetch(dataset: str) -> None:
     with show_progress() as progress:
-        _stages().fetch_dataset(current_workspace(), dataset, progress)
+        stages.fetch_dataset(current_workspace(), dataset, progress)
 
 
 @app.command()
 def prepare(setting: SettingFields, model: Names, extra: Names, seeds: int = 1) -> None:
-    from pcbbench.runs.setting import Job
-
     experiment = _experiment(setting)
     jobs = [Job(experiment.setting, name, seed, name in extra) for name in model + extra for seed in range(seeds)]
     with show_progress() as progress:
-        _stages().prepare_jobs(experiment, jobs, progress)
+        stages.prepare_jobs(experiment, jobs, progress)
 
 
 @app.command()
 def train(key: str, device: str = "auto") -> None:
     with show_progress() as progress:
-        _stages().train_job(current_workspace(), _job(key), device, progress)
+        stages.train_job(current_workspace(), _job(key), device, progress)
 
 
 @app.command()
 def evaluate(key: str) -> None:
-    _stages().evaluate_job(current_workspace(), _job(key))
+    stages.evaluate_job(current_workspace(), _job(key))
 
 
 @app.command()
 def measure(setting: SettingFields, device: str = "auto") -> None:
     with show_progress() as progress:
-        _stages().measure(_experiment(setting), device, progress)
+        stages.measure(_experiment(setting), device, progress)
 
 
 @app.command()
 def modules() -> None:
-    _stages().measure_modules(current_workspace())
+    stages.measure_modules(current_workspace())
 
 
 @app.command()
 def tables(setting: SettingFields, table: Annotated[list[int], typer.Option()]) -> None:
     with show_progress() as progress:
-        _stages().write_tables(_experiment(setting), table, progress)
+        stages.write_tables(_experiment(setting), table, progress)
 
 
 @app.command()
 def leakage(setting: SettingFields) -> None:
-    _stages().write_leakage(_experiment(setting))
+    stages.write_leakage(_experiment(setting))
 
 
 @app.command()
 def figures(setting: SettingFields) -> None:
     with show_progress() as progress:
-        _stages().draw_figures(_experiment(setting), progress)
+        stages.draw_figures(_experiment(setting), progress)
 
 
 @app.command()
@@ -85,10 +84,6 @@ def publish(
     time: Annotated[list[str], typer.Option(default_factory=list, help="Time every model anew on this dataset.")],
 ) -> None:
     """Add the workspace's results on real data to the reference results of this clone, and to its manual."""
-    from pcbbench.models.registry import OUR_MODELS
-    from pcbbench.pipeline.pages import PAGES, refresh_pages
-    from pcbbench.pipeline.publish import publish_costs, publish_workspace
-
     if not all(page.exists() for page in PAGES):
         raise PcbbenchError("only a clone's reference results can be added to")
     with show_progress() as progress:
@@ -98,20 +93,9 @@ def publish(
     refresh_pages()
 
 
-def _stages() -> ModuleType:
-    from pcbbench.pipeline import stages
-
-    return stages
-
-
-def _experiment(fields: SettingFields) -> "Experiment":
-    from pcbbench.pipeline.experiment import Experiment
-    from pcbbench.runs.setting import Setting
-
+def _experiment(fields: SettingFields) -> Experiment:
     return Experiment(current_workspace(), Setting(*fields))
 
 
-def _job(key: str) -> "Job":
-    from pcbbench.pipeline.index import Index
-
+def _job(key: str) -> Job:
     return Index(current_workspace()).job(key)

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import typer
+lazy from rich import progress
+lazy from rich.console import Console
 
 from pcbbench.progress import Progress
 from pcbbench.workspace import Workspace
+lazy from pcbbench.pipeline.additions import Registrar
 
 LOG_SECONDS = 20  # between lines of progress, where there is no terminal to draw on
 
@@ -19,16 +22,12 @@ def current_workspace() -> Workspace:
     """With its own models, tables and datasets known."""
     workspace = Workspace.around(Path.cwd())
     if workspace.additions.exists():
-        from pcbbench.pipeline.additions import Registrar
-
         Registrar(workspace)
     return workspace
 
 
 def workspace_with_paper(name: str | None) -> tuple[Workspace, str | None]:
     """For a paper's file, its id."""
-    from pcbbench.pipeline.additions import Registrar
-
     workspace = Workspace.around(Path.cwd())
     registrar = Registrar(workspace)
     return workspace, name and registrar.paper(name)
@@ -60,9 +59,6 @@ def plain_progress() -> Progress:
 
 @contextmanager
 def show_progress() -> Iterator[Progress]:
-    from rich import progress
-    from rich.console import Console
-
     columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
     bars = progress.Progress(*columns, console=Console(stderr=True), disable=not sys.stderr.isatty())
     tasks: dict[str, progress.Task] = {}

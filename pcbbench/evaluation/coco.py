@@ -79,7 +79,7 @@ class _Boxes(NamedTuple):
     size: np.ndarray  # index into SIZES
 
     @classmethod
-    def of(cls, entries: Sequence[Any], samples: Sequence[Sample]) -> "_Boxes":
+    def of(cls, entries: Sequence[Any], samples: Sequence[Sample]) -> _Boxes:
         image, label = (
             np.array([entry[key] - 1 for entry in entries], np.int32) for key in ("image_id", "category_id")
         )

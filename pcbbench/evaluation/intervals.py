@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+lazy from scipy.special import stdtrit  # slow to load, and most commands find their intervals stored
 
 from pcbbench.evaluation.matches import Matches
 from pcbbench.evaluation.metrics import Scores, weighted_scores
@@ -68,8 +69,6 @@ def estimate(terms: Sequence[Term]) -> Estimates:
 
     The variance is that over the draws, plus that of the means over seeds. Resampling three seeds would understate it.
     """
-    from scipy.special import stdtrit  # slow to load, and most commands find their intervals stored
-
     first = terms[0][1][0]
     value = np.sum([weight * np.mean([run.observed for run in runs], axis=0) for weight, runs in terms], axis=0)
     draws = sum(weight * np.mean([run.draws for run in runs], axis=0) for weight, runs in terms)

@@ -40,7 +40,7 @@ class Matches:
                 archive.writestr(ZipInfo(f"{name}.npy"), content.getvalue(), ZIP_BZIP2)  # dated 1980, so it repeats
 
     @classmethod
-    def load(cls, path: Path) -> "Matches":
+    def load(cls, path: Path) -> Matches:
         try:
             with np.load(path) as arrays:
                 return cls(**arrays)
@@ -67,7 +67,7 @@ class Matches:
         indices = np.flatnonzero(self.label == label)
         return indices[np.argsort(-self.score[indices], kind="stable")]
 
-    def of_size(self, size: int) -> "Matches":
+    def of_size(self, size: int) -> Matches:
         kept = self.size == size
         names = ("image", "label", "score", "hit", "loose_hit", "fault", "size")
         defects = self.sized_defects * (np.arange(len(SIZES)) == size)

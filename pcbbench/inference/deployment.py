@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+lazy import torch
 
 from pcbbench.data.pictures import Picture
 from pcbbench.errors import PcbbenchError
@@ -20,6 +21,8 @@ from pcbbench.runs.store import RunFolder
 from pcbbench.training.framing import as_seen, original_corners, padded
 from pcbbench.training.tiles import predict_tiled
 from pcbbench.workspace import Workspace
+lazy from pcbbench.inference.export import export_onnx
+lazy from pcbbench.inference.trained import load_trained
 
 
 class Defect(NamedTuple):
@@ -78,10 +81,5 @@ class Deployment:
         code = digest(exporter, find_model(self.record.run.model).fingerprint())
         path = self.folder.path / "exports" / f"{batch.shape[2]}x{batch.shape[1]}-{code}.onnx"
         if not path.exists():
-            import torch
-
-            from pcbbench.inference.export import export_onnx
-            from pcbbench.inference.trained import load_trained
-
             export_onnx(load_trained(self.folder, torch.device("cpu")), self.record.classes, batch, path)
         return path

@@ -42,7 +42,7 @@ class Model:
     def origin(self) -> Path:
         return self.file or self.weights or Path(self.id)
 
-    def build(self, classes: int) -> "Detector":
+    def build(self, classes: int) -> Detector:
         file = {"file": self.file} if self.file else {}
         return importlib.import_module(self.module).build(classes, **self.options, **file)
 

@@ -15,6 +15,7 @@ from pcbbench.errors import PcbbenchError
 from pcbbench.fingerprint import own_files
 from pcbbench.models.detector import Detector
 from pcbbench.models.yolo import Yolo
+lazy from pcbbench.models.yolo26 import Yolo26
 
 
 def build(classes: int, file: Path, function: str) -> Detector:
@@ -37,7 +38,9 @@ def blamed_on(file: Path, doing: str = "") -> Iterator[None]:
     except PcbbenchError:
         raise
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        lines = [
+            line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == str(file)
+        ]
         place = f"{file}, line {lines[-1]}" if lines else file
         raise PcbbenchError(f"{place}{doing}: {type(error).__name__}: {' '.join(str(error).split())}") from error
 
@@ -68,7 +71,5 @@ def _from_yaml(classes: int, file: Path) -> Yolo:
     if not isinstance(head, Detect) or hasattr(head, "cv4"):
         raise PcbbenchError(f"{file} must end in a Detect head, and ends in {type(head).__name__}")
     if head.reg_max == 1:
-        from pcbbench.models.yolo26 import Yolo26
-
         return Yolo26(graph)
     return Yolo(graph)

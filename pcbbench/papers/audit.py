@@ -25,15 +25,15 @@ class Span(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, printed: Printed) -> "Span":
+    def of(cls, printed: Printed) -> Span:
         """Papers round, and some cut off instead."""
         step = 10.0 ** int(Decimal(str(printed)).as_tuple().exponent)
         return cls(printed - step / 2, printed + step)
 
-    def meets(self, other: "Span") -> bool:
+    def meets(self, other: Span) -> bool:
         return self.low <= other.high and other.low <= self.high
 
-    def minus(self, other: "Span") -> "Span":
+    def minus(self, other: Span) -> Span:
         return Span(self.low - other.high, self.high - other.low)
 
 
@@ -58,7 +58,7 @@ def _within_row(place: str, row: Row) -> Iterator[Finding]:
         return
     p, r = printed["precision"], printed["recall"]
     precision, recall = Span.of(p), Span.of(r)
-    if "f1" in printed and not Span.of(printed["f1"]).meets(Span(*map(_f1, precision, recall))):
+    if "f1" in printed and not Span.of(printed["f1"]).meets(Span(*map(_f1, precision, recall, strict=True))):
         yield Finding(
             "F1", place, f"precision {p} and recall {r} give F1 {_f1(p, r):.1f}, but {printed['f1']} is printed"
         )

@@ -17,6 +17,7 @@ from pcbbench.papers.paper import FILES, OWN_PAPERS, Paper, Table, load_paper
 from pcbbench.reporting.formats import COLUMNS
 from pcbbench.reporting.rows import MODEL_COLUMNS
 from pcbbench.workspace import Workspace
+lazy from pcbbench.inference.check import check_model
 
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")  # it goes into paths and commands
 SPEC = re.compile(r"(?P<model>.+?\.(?:py|ya?ml)|[\w-]+)(?::(?P<function>\w+))?(?:@(?P<weights>.+))?", re.IGNORECASE)
@@ -85,8 +86,6 @@ class Registrar:
         self.added.models[name], MODELS[name] = own, self._model(name, own)
 
     def check(self, name: str) -> None:
-        from pcbbench.inference.check import check_model
-
         self.note(name, replace(self.added.models[name], gflops=round(check_model(MODELS[name]), 2)))
 
     def paper(self, name: str) -> str:

@@ -17,6 +17,8 @@ from pcbbench.pipeline.plan import Plan
 from pcbbench.runs.recipe import CropRecipe
 from pcbbench.runs.setting import Job
 from pcbbench.workspace import Workspace
+lazy from pcbbench.training.device import find_device
+lazy from pcbbench.training.pace import seconds_per_pixel
 
 YARDSTICK = "yolov10n"  # it is timed, and the others are scaled by their FLOPs
 FIXED_GFLOPS = {"cpu": 3.0, "cuda": 100.0}  # the work that does not grow with FLOPs, as so many more of them
@@ -62,9 +64,6 @@ def _pace(device: str) -> Pace:
     key = digest(platform.node(), device, os.environ["OMP_NUM_THREADS"], datetime.date.today())
     path = platformdirs.user_cache_path("pcbbench") / "pace" / f"{key}.json"
     if not path.exists():
-        from pcbbench.training.device import find_device
-        from pcbbench.training.pace import seconds_per_pixel
-
         write_json(path, Pace(find_device(device).type, seconds_per_pixel(find_model(YARDSTICK), device)))
     return read_json(path, Pace)
 

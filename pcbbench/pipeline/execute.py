@@ -101,7 +101,7 @@ def _drop_torn_locks(workspace: Workspace) -> None:
         entries = yaml.load(lock.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["stages"].values()
         if not all(entry["cmd"] and all(file["md5"] for file in entry["outs"]) for entry in entries):
             lock.unlink()
-    except (FileNotFoundError, yaml.YAMLError, TypeError, KeyError, AttributeError):
+    except FileNotFoundError, yaml.YAMLError, TypeError, KeyError, AttributeError:
         lock.unlink(missing_ok=True)
     with suppress(FileNotFoundError):
         holders = [int(pid) for pid in re.findall(rb'"pid": (\d+)', claims.read_bytes())]

@@ -22,6 +22,7 @@ from pcbbench.reporting.plots.tradeoff import COSTS, costed_models, tradeoff_plo
 from pcbbench.reporting.plots.training import loss_plot, training_plot
 from pcbbench.reporting.runs import finished, finished_pair
 from pcbbench.reporting.sheet import build_sheet
+lazy from pcbbench.pipeline.probe import Probe
 
 Drawing = Callable[[], Figure | None]
 Drawings = dict[str, Drawing]  # by file name
@@ -92,8 +93,6 @@ def _of_networks(evidence: Evidence, split: Split, pixels: Pixels) -> Drawings:
     rivals = {place: blocks for place, blocks in present.items() if len(blocks) > 1}
     if not (pair or adaptive or rivals):
         return {}
-    from pcbbench.pipeline.probe import Probe
-
     probe = Probe(evidence, split, pixels)
     drawings: Drawings = {f"features-{place}": partial(probe.feature_maps, place, rivals[place]) for place in rivals}
     if pair:

@@ -46,4 +46,4 @@ def _costs(timed: Measurement) -> str:
 
 def refresh_pages() -> None:
     for path in PAGES:
-        path.write_text(with_reference_tables(path.read_text("utf-8")), "utf-8")
+        path.write_text(with_reference_tables(path.read_text()))

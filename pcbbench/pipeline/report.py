@@ -9,6 +9,8 @@ from pcbbench.pipeline.library import Library
 from pcbbench.progress import Progress
 from pcbbench.reporting.sheet import Sheet, build_sheet
 from pcbbench.reporting.verdicts import Verdict, verdicts
+lazy from pcbbench.pipeline import figures  # matplotlib is slow to load, and verdicts do without
+lazy from pcbbench.reporting.page.report import Chapter, render
 
 
 def paper_verdicts(library: Library, name: str) -> list[Verdict]:
@@ -27,9 +29,6 @@ def paper_verdicts(library: Library, name: str) -> list[Verdict]:
 
 
 def report_page(library: Library, papers: list[str], progress: Progress) -> str:
-    from pcbbench.pipeline import figures  # matplotlib is slow to load, and verdicts do without
-    from pcbbench.reporting.page.report import Chapter, render
-
     chapters = []
     for name in papers:
         sheets = library.sheets(name)

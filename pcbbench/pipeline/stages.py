@@ -25,6 +25,12 @@ from pcbbench.runs.costs import Counts, Measurement, measuring_code
 from pcbbench.runs.setting import Job
 from pcbbench.runs.store import SCORED_PARTS, RunFolder
 from pcbbench.workspace import Workspace
+lazy from pcbbench.inference.measure import measure_models
+lazy from pcbbench.inference.size import deployed_params
+lazy from pcbbench.models.gtadh import module_sizes
+lazy from pcbbench.pipeline.figures import write_figures
+lazy from pcbbench.training.device import find_device
+lazy from pcbbench.training.job import train
 
 
 def fetch_dataset(workspace: Workspace, name: str, progress: Progress) -> None:
@@ -55,9 +61,6 @@ def train_job(workspace: Workspace, job: Job, device: str, progress: Progress) -
     try:
         with folder.attempt():
             if not folder.record.exists():
-                from pcbbench.training.device import find_device
-                from pcbbench.training.job import train
-
                 pixels = experiment.pixels_for(job.model)
                 split = prepare(workspace, experiment.dataset, experiment.spec, progress, pixels)
                 train(
@@ -106,8 +109,6 @@ def time_together(
     experiment: Experiment, runs: Mapping[str, RunFolder | None], device: str, progress: Progress
 ) -> Measurement:
     """On the dataset's largest image."""
-    from pcbbench.inference.measure import measure_models
-
     dataset, rounds = experiment.dataset, experiment.profile.timing_rounds
     image = max(dataset.images, key=lambda each: each.width * each.height)
     data = experiment.workspace.dataset(dataset.name)
@@ -117,9 +118,6 @@ def time_together(
 
 def measure_modules(workspace: Workspace) -> None:
     if not stored_counts(workspace):
-        from pcbbench.inference.size import deployed_params
-        from pcbbench.models.gtadh import module_sizes
-
         models = {model: deployed_params(find_model(model).build(6)) for model in sized_models()}
         write_json(Index(workspace).file(*COUNTS), Counts(counted_code(), module_sizes(classes=6), models))
 
@@ -138,8 +136,6 @@ def write_tables(experiment: Experiment, numbers: Sequence[int], progress: Progr
 
 
 def draw_figures(experiment: Experiment, progress: Progress) -> None:
-    from pcbbench.pipeline.figures import write_figures
-
     experiment.figures.mkdir(parents=True, exist_ok=True)  # DVC expects it, even where the runs allow no figure
     prepare(experiment.workspace, experiment.dataset, experiment.spec, progress)  # a user may have freed the disk
     write_figures(experiment, progress)

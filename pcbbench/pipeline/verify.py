@@ -135,5 +135,5 @@ def _same(a: str | None, b: str | None) -> bool:
     """A spreadsheet saves 85.0 as 85, and True as TRUE."""
     try:
         return float(a or "") == float(b or "")
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return str(a).lower() == str(b).lower()

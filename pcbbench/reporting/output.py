@@ -1,4 +1,4 @@
-"""A sheet's files."""
+"""A sheet's files. Plots load lazily, since matplotlib takes longer to load than a table takes to print."""
 
 from pathlib import Path
 
@@ -6,6 +6,9 @@ from pcbbench.files import write_bytes
 from pcbbench.reporting.formats import as_csv, csv_text
 from pcbbench.reporting.leakage import Leakage
 from pcbbench.reporting.sheet import Sheet
+lazy from pcbbench.reporting.plots.leakage import leakage_plot
+lazy from pcbbench.reporting.plots.style import save
+lazy from pcbbench.reporting.plots.table import table_plot
 
 LEAKAGE_CSV = "leakage.csv"
 
@@ -23,17 +26,11 @@ def save_csv(sheet: Sheet, folder: Path) -> None:
 
 
 def save_leakage(leakage: Leakage, folder: Path) -> None:
-    from pcbbench.reporting.plots.leakage import leakage_plot
-    from pcbbench.reporting.plots.style import save
-
     write_bytes(folder / LEAKAGE_CSV, leakage.as_csv().encode())
     save(leakage_plot(leakage), (folder / LEAKAGE_CSV).with_suffix(""))
 
 
 def save_plot(sheet: Sheet, folder: Path) -> None:
-    from pcbbench.reporting.plots.style import save  # matplotlib takes longer to load than a table takes to print
-    from pcbbench.reporting.plots.table import table_plot
-
     save(table_plot(sheet), sheet.csv_path(folder).with_suffix(""))
 
 

@@ -24,7 +24,7 @@ class CropRecipe(Struct, frozen=True, tag="crops", forbid_unknown_fields=True):
     upright_share: float = 0.3  # of the steps, the last, whose crops are not turned
     validations: int = 4
 
-    def scaled(self, budget: float) -> "CropRecipe":
+    def scaled(self, budget: float) -> CropRecipe:
         phases = tuple(replace(phase, steps=max(1, round(phase.steps * budget))) for phase in self.phases)
         return replace(self, phases=phases, warmup_steps=max(1, round(self.warmup_steps * min(budget, 1))))
 
@@ -49,7 +49,7 @@ class EpochRecipe(Struct, frozen=True, tag="epochs", forbid_unknown_fields=True)
     hsv: tuple[float, float, float]
     flip: float
 
-    def scaled(self, budget: float) -> "EpochRecipe":
+    def scaled(self, budget: float) -> EpochRecipe:
         return replace(
             self,
             epochs=max(1, round(self.epochs * budget)),

@@ -27,7 +27,7 @@ class Setting(Struct, frozen=True):
         return self.split.startswith(LEAKAGE)
 
     @property
-    def arms(self) -> dict[str, "Setting"]:
+    def arms(self) -> dict[str, Setting]:
         return {arm: replace(self, split=split) for arm, split in LEAKAGE_ARMS.items()}
 
     @property

@@ -40,7 +40,7 @@ class RunFolder:
 
     def read_failure(self) -> str:
         """The first line of the last attempt's log, if that failed."""
-        return self.failure.read_text(encoding="utf-8").partition("\n")[0] if self.failure.exists() else ""
+        return self.failure.read_text().partition("\n")[0] if self.failure.exists() else ""
 
     def is_busy(self) -> bool:
         if not self.path.exists():

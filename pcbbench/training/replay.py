@@ -1,15 +1,12 @@
 """A small network keeps a GPU waiting while Python launches its thousands of kernels. A CUDA graph takes one launch."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
 
-R = TypeVar("R")
 
-
-class Replayed(Generic[R]):
+class Replayed[R]:
     """A function of tensors that runs once for each set of shapes, is recorded the next time, and then replayed.
 
     It must never read from the GPU, and all else that it uses must stay in place. Each call overwrites the last result.

@@ -75,7 +75,7 @@ def _load(path: Path, device: torch.device) -> Any:
     try:
         with zipfile.ZipFile(path) as archive:
             is_whole = archive.testzip() is None
-    except (FileNotFoundError, zipfile.BadZipFile):
+    except FileNotFoundError, zipfile.BadZipFile:
         is_whole = False
     if not is_whole:
         path.unlink(missing_ok=True)  # so that the next save does not keep it in place of a good one

@@ -2,15 +2,13 @@
 
 import math
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from pcbbench.data.readers.labels import Entry, Labels, Mark, around, part_named, read_text
 from pcbbench.errors import PcbbenchError
-
-T = TypeVar("T")
 
 
 class CocoImage(Struct):
@@ -58,7 +56,7 @@ def parse(file: Path) -> Any:
         raise PcbbenchError(f"it is not valid JSON: {error}") from error
 
 
-def converted(content: Any, kind: type[T]) -> T:
+def converted[T](content: Any, kind: type[T]) -> T:
     try:
         return msgspec.convert(content, kind, strict=False)
     except msgspec.ValidationError as error:

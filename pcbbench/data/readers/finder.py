@@ -36,5 +36,5 @@ def folded(name: str) -> str:
 
 def _fit(image: Path, hint: Sequence[str], near: Path) -> tuple[int, int, int]:
     own, hinted, nearby = ([folded(part) for part in parts] for parts in (image.parts, hint, near.parts[:-1]))
-    common_end = len(list(takewhile(bool, map(eq, own[::-1], hinted[::-1]))))
+    common_end = len(list(takewhile(bool, map(eq, own[::-1], hinted[::-1], strict=False))))
     return common_end, len({*own[:-1]} & {*nearby}), own[:-1] == nearby

@@ -20,5 +20,5 @@ class Source:
 
 
 def pinned_checksums(dataset: str) -> dict[str, str]:
-    with CHECKSUMS.open(encoding="utf-8", newline="") as lines:
+    with CHECKSUMS.open(newline="") as lines:
         return {path: checksum for name, path, checksum in csv.reader(lines) if name == dataset}

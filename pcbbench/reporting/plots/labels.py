@@ -22,7 +22,7 @@ def label_points(figure: Figure, panel: Axes, points: np.ndarray, names: Sequenc
     figure.set_layout_engine("none")
     scale = 72 / figure.dpi
     anchors, (low, high) = panel.transData.transform(points) * scale, panel.bbox.get_points() * scale
-    grid = np.stack(np.meshgrid(*map(np.arange, low, high, (STEP, STEP))), axis=-1).reshape(-1, 2)
+    grid = np.stack(np.meshgrid(*map(np.arange, low, high, (STEP, STEP), strict=True)), axis=-1).reshape(-1, 2)
     centres, halves = anchors, np.full(anchors.shape, MARKER)  # of the rectangles that are taken
     lines = np.empty((0, 2))  # spots along the lines drawn so far
     crowding = (1 / (1 + np.linalg.norm(anchors[:, None] - anchors, axis=2))).sum(axis=1)
