@@ -122,7 +122,7 @@ def test_membership_is_the_same_on_every_machine(full_hripcb):
 
 
 def test_copies_are_the_same_on_every_machine(small):
-    assert digest(split(small, "published")) == "38710472d203b313"
+    assert digest(split(small, "published")) == "ac85d8f3e591dbb8"
 
 
 def test_an_official_test_part_is_kept_and_validation_is_cut_from_training():

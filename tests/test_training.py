@@ -13,6 +13,7 @@ from pcbbench.runs.recipe import CropRecipe, Phase
 from pcbbench.runs.run import Run
 from pcbbench.training import loop
 from pcbbench.training.crops import CropRegime
+from pcbbench.training.epochs import EpochRegime
 from pcbbench.training.fit import fit
 from pcbbench.training.muon import orthogonalise
 from pcbbench.training.precision import mixed_precision
@@ -55,6 +56,14 @@ def test_the_seed_decides_the_weights_even_across_a_resume(train, recipe, monkey
     assert torch.equal(first, resumed)
     assert steps.count(steps[0]) == 1, "it must not start again"
     assert [row["box_loss"] for row in resumed_tally.history] == [row["box_loss"] for row in tally.history]
+
+
+@pytest.mark.parametrize("regime, recipe", [(CropRegime, "crops"), (EpochRegime, "epochs")])
+def test_a_worker_process_gives_the_same_batches(regime, recipe, small_split):
+    split, pixels = small_split
+    batches = regime(RECIPES[recipe], split.parts["train"], pixels, 0)
+    [loaded] = torch.utils.data.DataLoader(batches, batch_size=None, sampler=[1], num_workers=1)
+    assert all(map(np.array_equal, loaded, batches[1], strict=True))
 
 
 def test_a_non_finite_loss_fails_the_run(train):

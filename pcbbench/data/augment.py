@@ -23,7 +23,7 @@ PATCHES, PATCH_SIDE = 4, 0.06  # of the image's long side
 LEAST_VISIBLE = 0.5  # a box with less of its area in view is dropped
 
 
-class Change(Struct, frozen=True, omit_defaults=True):
+class Change(Struct, frozen=True):
     """How a copy is made from its original. Lengths are in the original's pixels, whose size the copy keeps."""
 
     matrix: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)  # affine, 2 x 3

@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ class Trainer:
             sampler=range(first_step, len(self.regime)),
             num_workers=min(torch.get_num_threads(), MOST_WORKERS) * on_gpu,  # on a CPU, the network needs every core
             pin_memory=on_gpu,
+            # Workers of the default fork server would outlive a run that is killed.
+            multiprocessing_context="fork" if on_gpu and sys.platform == "linux" else None,
         )
         for batch in loader:
             yield [tensor.to(self.device, non_blocking=True) for tensor in batch]
