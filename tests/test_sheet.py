@@ -4,7 +4,7 @@ from ultralytics.utils.ops import xywh2xyxy
 
 from pcbbench.models.blocks.sheet import OnSheets
 from pcbbench.models.detector import Batch
-from pcbbench.models.rtdetr import sheet_labels
+from pcbbench.models.rtdetr import build, sheet_labels
 
 STRIDE = 8
 
@@ -30,3 +30,14 @@ def test_outside_training_each_image_has_a_sheet_of_its_own():
     features = torch.rand(3, 2, 8, 100)
     laid = OnSheets(STRIDE).eval()(features)
     assert laid.shape == (3, 2, 80, 100) and torch.equal(laid[:, :, :8], features) and not laid[:, :, 8:].any()
+
+
+def test_the_blank_part_of_a_sheet_gives_no_query_and_no_detection():
+    torch.manual_seed(0)
+    model, images = build(6).fuse(), torch.rand(1, 3, 160, 320)
+    with torch.no_grad():
+        centres = model(images)[0, :, :2] * 640  # untrained, a box stays on its cell
+        [found] = model.predict(images[..., :64, :64])
+    is_rim = (centres > 639).all(dim=1)  # the library gives the outermost cells no place
+    assert (is_rim | (centres < torch.tensor([320, 160])).all(dim=1)).all()
+    assert len(found) and (found[:, :2] < 64).all()

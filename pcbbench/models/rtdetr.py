@@ -8,12 +8,13 @@ from ultralytics.models.utils.loss import RTDETRDetectionLoss
 from ultralytics.nn.tasks import RTDETRDetectionModel
 from ultralytics.utils.ops import xywh2xyxy, xyxy2xywh
 
-from pcbbench.models.blocks.sheet import OnSheets, places, sheet_size
+from pcbbench.models.blocks.sheet import OnSheets, blank_cells, places, sheet_size
 from pcbbench.models.detector import LOWEST_SCORE, Batch, Detector
 from pcbbench.models.folding import fold_norms
 
 TERMS = {"box": "loss_bbox", "class": "loss_class", "giou": "loss_giou"}  # ours, and how the library's names begin
 STRIDES = (8, 16, 32)
+LAST_RESORT = 1000  # more than any logit
 
 
 class RTDETR(Detector):
@@ -28,7 +29,11 @@ class RTDETR(Detector):
 
     def forward(self, images: Tensor) -> Tensor:
         """(batch, queries, 6): centre and size as shares of the sheet, score, class."""
-        return self.graph(images)[0]
+        blank = torch.cat([blank_cells(images, stride) for stride in STRIDES])[:, None]
+        # Blank cells become queries only where the image has too few. They all tie, so their order is set here.
+        handicap = blank * (LAST_RESORT + torch.arange(len(blank), device=blank.device)[:, None])
+        with self.graph.model[-1].enc_score_head.register_forward_hook(lambda _, __, scores: scores - handicap):
+            return self.graph(images)[0]
 
     def loss(self, batch: Batch) -> dict[str, Tensor]:
         """Each term is summed over the encoder, the decoder's layers and the denoising queries."""
@@ -52,7 +57,8 @@ class RTDETR(Detector):
         height, width = sheet_size(*images.shape[2:])
         found = self(images)
         boxes = xywh2xyxy(found[..., :4]) * found.new_tensor([width, height, width, height])
-        return [rows[rows[:, 4] > LOWEST_SCORE] for rows in torch.cat([boxes, found[..., 4:]], dim=2)]
+        kept = (found[..., 4] > LOWEST_SCORE) & (boxes[..., 0] < images.shape[3]) & (boxes[..., 1] < images.shape[2])
+        return [rows[wanted] for rows, wanted in zip(torch.cat([boxes, found[..., 4:]], dim=2), kept, strict=True)]
 
     def fuse(self) -> Self:
         self.graph.eval().fuse(verbose=False)

@@ -25,6 +25,13 @@ def places(count: int, height: int, width: int) -> list[tuple[int, int, int]]:
     return [slots[index * len(slots) // count] for index in range(count)]
 
 
+def blank_cells(images: Tensor, stride: int) -> Tensor:
+    """(cells,) of one level, row by row: whether it lies beside an image that has the corner of its sheet."""
+    height, width = map(int, images.shape[2:])
+    tops, lefts = (torch.arange(0, side, stride, device=images.device) for side in sheet_size(height, width))
+    return ((tops[:, None] >= height) | (lefts >= width)).flatten()
+
+
 def _starts(length: int) -> list[int]:
     count = max(SIDE // length, 1)
     return [(SIDE - length) * index // max(count - 1, 1) // COARSEST * COARSEST for index in range(count)]
