@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import socket
 
@@ -31,6 +32,10 @@ def test_the_demo_fills_its_tables(demo):
 def test_the_demo_opens_no_network_connection(demo):
     assert demo[1].events.count("started") > 8, "every stage must have been watched"
     assert set(demo[1].events) == {"started", "torch"}
+
+
+def test_the_demo_is_free_of_the_libraries_noise(demo):
+    assert not re.search("leak(ed|s)|Warning", demo[1].stderr)
 
 
 def test_each_run_is_scored_before_the_next_is_trained(demo):

@@ -139,8 +139,14 @@ def export_run(
     export(run, like, output)
 
 
+def _skip_last_collection() -> None:
+    """It is a sixth of a short command. triton, which comes with torch, would report its objects as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
-    atexit.register(gc.freeze)  # collecting the libraries' objects at exit is a sixth of a short command
+    atexit.register(_skip_last_collection)
     try:
         sys.exit(app(standalone_mode=False))
     except (PcbbenchError, OSError) as error:
