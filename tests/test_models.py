@@ -7,7 +7,6 @@ import pytest
 import torch
 from torch import nn
 
-from pcbbench.errors import PcbbenchError
 from pcbbench.inference.flops import count_gflops
 from pcbbench.inference.size import model_size
 from pcbbench.models.detector import Batch
@@ -82,10 +81,18 @@ def test_attention_is_counted_like_its_matrix_products():
     assert count_gflops(Attention(), torch.rand(1, 2, 50, 16)) * 1e9 == pytest.approx(2 * 2 * (2 * 50 * 50 * 16))
 
 
+def test_a_transformer_layer_is_counted_by_its_parts():
+    tokens, width, hidden = 10, 8, 16
+    layer = nn.TransformerEncoderLayer(width, 2, hidden, batch_first=True).eval()
+    multiply_adds = tokens * width * (4 * width + 2 * tokens + 2 * hidden)
+    assert count_gflops(layer, torch.rand(1, tokens, width)) * 1e9 == pytest.approx(2 * multiply_adds)
+
+
 def test_common_light_layers_are_free():
     layers = [
         *(nn.BatchNorm2d(4), nn.InstanceNorm2d(4), nn.GroupNorm(2, 4), nn.LayerNorm(8), nn.RMSNorm(8), nn.Dropout()),
         *(nn.PReLU(), nn.Mish(), nn.ELU(), nn.Hardswish(), nn.Hardsigmoid(), nn.ReLU6(True), nn.LogSoftmax(1)),
+        *(nn.Mish(inplace=True), nn.RReLU(), nn.LocalResponseNorm(3), nn.MaxPool3d(1), nn.ReplicationPad3d(0)),
         *(nn.PixelShuffle(2), nn.PixelUnshuffle(2), nn.ChannelShuffle(2), nn.ReflectionPad2d(1), nn.ZeroPad2d(1)),
         *(nn.Upsample(scale_factor=2, mode=mode) for mode in ("nearest", "bilinear", "bicubic")),
         *(nn.MaxPool2d(2), nn.AdaptiveMaxPool2d(9), nn.AdaptiveAvgPool2d(4), nn.GLU(1), nn.Unfold(2), nn.Flatten()),
@@ -99,7 +106,7 @@ def test_an_uncounted_operator_is_an_error():
         def forward(self, x):
             return torch.fft.rfft2(x)
 
-    with pytest.raises(PcbbenchError, match="fft_r2c"):
+    with pytest.raises(NotImplementedError, match="fft_r2c"):
         count_gflops(Spectral(), torch.rand(1, 3, 8, 8))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from boards_of_users import put, voc_text
+from torch.utils.flop_counter import flop_registry
 
 from pcbbench.data.catalog import DATASETS, Entry
 from pcbbench.data.dataset import load_dataset
@@ -38,6 +39,11 @@ class Net(Detector):
 
 def build(classes):
     return {result}
+"""
+FORMULA = """
+from torch.utils.flop_counter import flop_registry, register_flop_formula
+if torch.ops.aten._fft_r2c not in flop_registry:
+    register_flop_formula(torch.ops.aten._fft_r2c)(lambda *_, **__: 10**9)
 """
 SOUND = {"reduction": ".mean()", "method": "predict", "width": 6, "result": "Net()"}
 
@@ -77,6 +83,36 @@ def test_a_sound_detector_passes_and_is_counted(registrar):
     put(Path("net.py"), FAULTY.format(**SOUND))
     registrar.check(registrar.model("net.py"))
     assert find_model("net").gflops == round(2 * 640 * 640 * 3 * 6 / 1e9, 2)
+
+
+def test_she_can_give_the_formula_of_an_uncounted_operator(registrar):
+    source = FAULTY.format(**SOUND).replace(
+        "self.conv(images)", "self.conv(images) + torch.fft.rfft2(images).abs().mean()"
+    )
+    put(Path("net.py"), source)
+    with pytest.raises(PcbbenchError, match=r"net.py, in forward\(\).*aten._fft_r2c.*register_flop_formula"):
+        registrar.check(registrar.model("net.py"))
+    put(Path("net.py"), source + FORMULA)
+    try:
+        registrar.check(registrar.model("net.py"))
+    finally:
+        del flop_registry[torch.ops.aten._fft_r2c]
+    assert find_model("net").gflops == round(1 + 2 * 640 * 640 * 3 * 6 / 1e9, 2)
+
+
+def test_a_lazy_import_finds_the_file_beside_hers(registrar):
+    put(Path("inner.py"), "factor = 2")
+    put(Path("helper.py"), "lazy from inner import factor\ndef scaled(x): return factor * x")
+    source = FAULTY.format(**SOUND).replace("self.conv(images)", "scaled(self.conv(images))")
+    put(Path("net.py"), f"lazy from helper import scaled{source}")
+    network, images = find_model(registrar.model("net.py")).build(6), torch.rand(1, 3, 64, 64)
+    assert torch.equal(network(images), 2 * network.conv(images))
+
+
+def test_a_yaml_with_too_coarse_a_level_is_refused(registrar):
+    put(Path("six.yaml"), "nc: 6\nbackbone: [[-1, 1, Conv, [16, 3, 64]]]\nhead: [[[0], 1, Detect, [nc]]]")
+    with pytest.raises(PcbbenchError, match="stride 64"):
+        registrar.check(registrar.model("six.yaml"))
 
 
 def test_her_code_decides_her_runs_and_no_others(registrar):

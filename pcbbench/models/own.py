@@ -13,6 +13,7 @@ from ultralytics.utils import YAML
 
 from pcbbench.errors import PcbbenchError
 from pcbbench.fingerprint import own_files
+from pcbbench.models.blocks.sheet import COARSEST
 from pcbbench.models.detector import Detector
 from pcbbench.models.yolo import Yolo
 lazy from pcbbench.models.yolo26 import Yolo26
@@ -49,17 +50,23 @@ def _from_python(classes: int, file: Path, function: str) -> object:
     """Another user's file may import a helper of the same name, so this one's are forgotten afterwards."""
     helpers = {str(path) for path in own_files(file)}
     sys.path.append(str(file.parent))  # last, so that the files beside it hide no library
+    earlier_filter = sys.get_lazy_imports_filter()
+    # Its lazy imports load now, while its folder is on the path.
+    sys.set_lazy_imports_filter(lambda importer, *_: not _is_from(importer, helpers))
     try:
         defined = runpy.run_path(str(file), run_name=f"pcbbench_own_{file.stem}")
         if not callable(defined.get(function)):
             raise PcbbenchError(f"{file} has no function {function}(classes)")
         return defined[function](classes)
     finally:
+        sys.set_lazy_imports_filter(earlier_filter)
         sys.path.pop()
-        for name in [
-            name for name, module in sys.modules.items() if getattr(module, "__dict__", {}).get("__file__") in helpers
-        ]:
+        for name in [name for name in sys.modules if _is_from(name, helpers)]:
             del sys.modules[name]
+
+
+def _is_from(module: str, files: set[str]) -> bool:
+    return getattr(sys.modules.get(module), "__dict__", {}).get("__file__") in files
 
 
 def _from_yaml(classes: int, file: Path) -> Yolo:
@@ -70,6 +77,8 @@ def _from_yaml(classes: int, file: Path) -> Yolo:
     head = graph.model[-1]
     if not isinstance(head, Detect) or hasattr(head, "cv4"):
         raise PcbbenchError(f"{file} must end in a Detect head, and ends in {type(head).__name__}")
+    if (stride := int(head.stride.max())) > COARSEST:
+        raise PcbbenchError(f"{file} has a level at stride {stride}; crops and padding allow {COARSEST} at most")
     if head.reg_max == 1:
         return Yolo26(graph)
     return Yolo(graph)
