@@ -13,6 +13,7 @@ from pcbbench.data.catalog import DATASETS, Entry
 from pcbbench.data.dataset import load_dataset
 from pcbbench.errors import PcbbenchError
 from pcbbench.fingerprint import own_files
+from pcbbench.inference.size import model_size
 from pcbbench.models.registry import MODELS, OUR_MODELS, find_model
 from pcbbench.models.weights import starting_network
 from pcbbench.models.yolo import stock_graph
@@ -92,6 +93,8 @@ def test_she_can_give_the_formula_of_an_uncounted_operator(registrar):
     put(Path("net.py"), source)
     with pytest.raises(PcbbenchError, match=r"net.py, in forward\(\).*aten._fft_r2c.*register_flop_formula"):
         registrar.check(registrar.model("net.py"))
+    with pytest.raises(PcbbenchError, match="cannot count the FLOPs"):
+        model_size(find_model("net"), 6)  # as listing and timing call it
     put(Path("net.py"), source + FORMULA)
     try:
         registrar.check(registrar.model("net.py"))

@@ -36,8 +36,7 @@ def check_model(model: Model) -> float:
                 0 <= score <= 1 and label in range(CLASSES) for rows in found for *_, score, label in rows.tolist()
             ):
                 raise PcbbenchError(f"{file}: a detection is x1, y1, x2, y2, a score from 0 to 1, and a class's index")
-    with blamed_on(file, ", in forward()"):
-        return model_size(model, CLASSES).gflops
+    return model_size(model, CLASSES).gflops
 
 
 def _is_scalar(loss: object) -> bool:

@@ -9,6 +9,7 @@ from pcbbench.files import digest, read_json, write_json
 from pcbbench.fingerprint import fingerprint
 from pcbbench.inference.flops import count_gflops
 from pcbbench.models.detector import Detector
+from pcbbench.models.own import blamed_on
 from pcbbench.models.registry import Model
 from pcbbench.runs.costs import Size
 
@@ -27,5 +28,7 @@ def model_size(model: Model, classes: int) -> Size:
     if not path.exists():
         torch.manual_seed(0)  # a two-stage detector's work depends on its proposals
         network = model.build(classes)
-        write_json(path, Size(deployed_params(network), count_gflops(network, torch.rand(1, 3, SIDE, SIDE))))
+        with blamed_on(model.origin, ", in forward()"):
+            size = Size(deployed_params(network), count_gflops(network, torch.rand(1, 3, SIDE, SIDE)))
+        write_json(path, size)
     return read_json(path, Size)
