@@ -137,3 +137,11 @@ def test_muon_evens_out_singular_values():
     matrix = torch.randn(96, 32, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -2, 32)
     values = torch.linalg.svdvals(orthogonalise(matrix[None]))
     assert values.min() > 0.97 and values.max() < 1.03
+
+
+@pytest.mark.parametrize("rank", [1, 8, 64])
+def test_muon_steps_that_share_a_gram_matrix_match_single_steps(rank):
+    generator = torch.Generator().manual_seed(rank)
+    left, right = (torch.randn(3, length, rank, generator=generator) for length in (64, 576))
+    matrices = left * torch.logspace(0, -5, rank) @ right.mT
+    assert torch.allclose(orthogonalise(matrices).double(), orthogonalise(matrices.double()), atol=1e-3)

@@ -3,9 +3,10 @@
 torch's own takes no convolution kernels, and works in bf16 even where that is emulated.
 """
 
+import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -23,6 +24,7 @@ NEWTON_SCHULZ = (
     (2.7625, -1.9917, 0.4274),
     (1.9844, -1.3395, 0.3647),
 )
+STEPS_PER_GRAM = 3  # they magnify an eigenvalue's error 20,000 times
 ADAMW_RMS = 0.2  # updates are scaled to the size of AdamW's, so that the two share a learning rate
 
 
@@ -61,7 +63,18 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalise(matrices.mT).mT
     x = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-7)
-    for a, b, c in NEWTON_SCHULZ:
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    # Steps that share a Gram matrix skip the long side. They multiply its rounding errors, which bf16 cannot afford.
+    shares = x.dtype == torch.float32 and x.shape[2] >= 2 * x.shape[1]
+    for steps in itertools.batched(NEWTON_SCHULZ, STEPS_PER_GRAM if shares else 1, strict=True):
+        x = _stepped(x, x @ x.mT, steps)
     return x
+
+
+def _stepped(x: Tensor, gram: Tensor, steps: Sequence[tuple[float, float, float]]) -> Tensor:
+    """Each step multiplies by a polynomial in the Gram matrix. Later steps go to that square factor, and not to x."""
+    (a, b, c), *rest = steps
+    factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+    if not rest:
+        return torch.baddbmm(x, factor, x, beta=a)
+    factor.diagonal(dim1=1, dim2=2).add_(a)
+    return _stepped(factor, factor @ gram @ factor, rest) @ x
