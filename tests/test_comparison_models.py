@@ -7,12 +7,13 @@ import math
 import pytest
 import torch
 from torch import nn
+from torchvision.models.swin_transformer import ShiftedWindowAttention
 
 from pcbbench.models import bfrv, dee, mobilevit, yolov7
 from pcbbench.models.blocks import yolov8
 from pcbbench.models.blocks.anchor_head import AnchorHead, ImplicitConv
 from pcbbench.models.blocks.ema import EMA
-from pcbbench.models.blocks.hybrid_attention import HybridAttention
+from pcbbench.models.blocks.hybrid_attention import FittedWindows, HybridAttention
 from pcbbench.models.blocks.ota import candidates, match, ota_loss, transport
 from pcbbench.models.detector import Batch
 from pcbbench.models.yolo import Yolo, stock_graph
@@ -77,6 +78,17 @@ def test_hybrid_attention_stays_within_its_window(shifted, reach):
     block.convolution.requires_grad_(False)[2].weight.zero_()  # its channel attention sees the whole map
     block(x)[0, 0, 0, 12].backward()
     assert (x.grad.abs().sum((0, 1, 2)) > 1e-12).nonzero().flatten().tolist() == list(reach)
+
+
+@pytest.mark.parametrize(("shape", "window"), [((20, 20), 16), ((3, 3), 3)])
+def test_a_window_shrinks_to_a_small_map_and_keeps_the_bias_of_each_offset(shape, window):
+    fitted, stock = FittedWindows(32, [16] * 2, [8] * 2, 2), ShiftedWindowAttention(32, [window] * 2, [8] * 2, 2)
+    offsets = slice(16 - window, 15 + window)
+    table = nn.init.normal_(fitted.relative_position_bias_table).view(31, 31, 2)
+    stock.relative_position_bias_table.data = table[offsets, offsets].flatten(0, 1)
+    stock.qkv, stock.proj = fitted.qkv, fitted.proj
+    x = torch.randn(2, *shape, 32)
+    assert torch.allclose(fitted(x), stock(x), atol=1e-6)
 
 
 def test_eiou_matches_its_equation():
