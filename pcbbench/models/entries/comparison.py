@@ -22,7 +22,8 @@ MODELS = (
             "The scale is s, as in the one abstract that may be its source. That abstract's GELAN is left out.",
             "HAT is read as the Hybrid Attention Transformer, though the YOLO-AEB paper calls it hierarchical.",
             "Two of its blocks, with plain and shifted windows, follow SPPF. There is no overlapping cross-attention.",
-            "Windows are 16 x 16 and heads 32 wide. A map is padded with zeros to whole windows.",
+            "Windows are 16 x 16 and heads 32 wide.",
+            "A map is padded with zeros to whole windows, unless it is smaller than one: then the window shrinks.",
         ),
     ),
     Model(
