@@ -41,7 +41,7 @@ def test_every_row_is_present_and_printed_values_stay_apart(outcome):
     rows = read(table)
     assert rows.status.value_counts().to_dict() == {"not run": 12, "ok": 1, "failed": 1}
     row = rows.loc["yolo-aeb"]
-    assert [row.seeds, row.map50, row.paper_map50] == [2, round(map50(two), 2), 97]
+    assert [row.seeds, row.map50, row.paper_map50] == [2, round(map50(two), 4), 97]
     assert row.map50_low < row.map50 < row.map50_high and row.interval == "images and seeds"
     assert rows.drop("yolo-aeb")[["precision", "recall", "map50", "map50_low", "f1", "fps"]].isna().all(axis=None)
     assert f"{row.map50:.1f} ±{row.map50 - row.map50_low:.1f} (97.0)" in as_text([table])

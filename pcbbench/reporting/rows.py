@@ -22,6 +22,7 @@ DATA_COLUMNS = ("completeness", "leak_copies", "leak_boards")
 EXTERNAL = "external"
 OK, NOT_RUN, FAILED = "ok", "not run", "failed"
 STALE = "out of date: its data, recipe or code has changed since it ran"
+DECIMALS = 4  # tables round these again: with two, 95.646 would show as 95.7
 
 
 def model_rows(table: Table, evidence: Evidence) -> list[Cells]:
@@ -119,7 +120,7 @@ def _cost_cells(model: str, evidence: Evidence) -> Cells:
         "network_p95_ms": cost.network.p95,
     }
     machine: Cells = {"runtime": evidence.measurement.runtime, "hardware": evidence.measurement.hardware}
-    return {name: round(figure, 2) for name, figure in figures.items()} | machine
+    return {name: round(figure, DECIMALS) for name, figure in figures.items()} | machine
 
 
 def condition_cells(evidence: Evidence) -> Cells:
@@ -139,4 +140,4 @@ def _printed(row: Row) -> Cells:
 
 
 def percent(fraction: float) -> float:
-    return round(100 * fraction, 2)
+    return round(100 * fraction, DECIMALS)
