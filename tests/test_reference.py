@@ -25,7 +25,7 @@ def test_they_verify_without_torch_and_show_in_an_empty_folder(shell, tmp_path):
     result = shell(tmp_path, "pcbbench", "verify", "--reference", FORBID_TORCH="1")
     assert result.returncode == 0, result.stdout
     shown = shell(tmp_path, "pcbbench", "table", "--paper", "aeb", "--table", "3", FORBID_TORCH="1").stdout
-    assert "reference results" in shown and re.search(r"yolov10n +ok", shown)
+    assert "reference results" in shown and "not run" not in shown and re.search(r"yolov10n +\d", shown)
     assert not list(tmp_path.iterdir())
 
 
